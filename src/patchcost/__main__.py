@@ -1,0 +1,3 @@
+from patchcost.cli import main
+
+main()
