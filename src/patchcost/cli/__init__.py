@@ -1,0 +1,27 @@
+"""The command line. Commands import pandas, SciPy and Ansible only when they run."""
+
+import sys
+
+import typer
+
+from patchcost.cli import analyse, read
+from patchcost.errors import WorkError
+from patchcost_analysis.errors import InputError
+
+app = typer.Typer(
+    help="Measure what a kernel, a CPU mitigation or a boot parameter will cost your fleet.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(analyse.report)
+app.command()(read.read)
+app.command()(analyse.compare)
+
+
+def main() -> None:
+    try:
+        app(prog_name="patchcost")
+    except (InputError, WorkError) as error:
+        print(f"patchcost: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
