@@ -1,0 +1,64 @@
+"""Read benchmark tools' output, recognised by its content. The standard library is all that this needs."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Protocol
+
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.readers import dd, fio_json, redis, wrk
+from patchcost_analysis.readers.model import Draft, Measurement, Metric, Unreadable
+from patchcost_analysis.text import MIB, clean_output, read_text
+
+__all__ = ["SIZE_LIMIT", "TOOLS", "Measurement", "Metric", "parse", "read_file"]
+
+SIZE_LIMIT = 64 * MIB
+
+
+class _Reader(Protocol):
+    def recognises(self, text: str) -> bool: ...
+
+    def read(self, text: str) -> list[Draft]: ...
+
+
+_READERS: dict[str, _Reader] = {
+    "wrk": wrk,
+    "wrk2": wrk,
+    "fio": fio_json,
+    "redis-benchmark": redis,
+    "dd": dd,
+}
+TOOLS = tuple(_READERS)
+
+
+def read_file(path: Path, tool: str | None = None) -> list[Measurement]:
+    return parse(read_text(path, SIZE_LIMIT), tool, str(path))
+
+
+def parse(text: str, tool: str | None = None, source: str = "output") -> list[Measurement]:
+    """Every run in `text`, never none. `tool` forces one of `TOOLS`; `source` names the text in errors."""
+    if tool is not None and tool not in _READERS:
+        raise InputError(f"{source}: there is no reader named {tool!r}; choose from {', '.join(TOOLS)}")
+    text = clean_output(text)
+    if not text.strip():
+        raise InputError(
+            f"{source}: empty; check that the tool ran, and that its standard error was saved too"
+        )
+    try:
+        if tool:
+            drafts = _READERS[tool].read(text)
+        else:
+            # One log may hold the output of several tools.
+            readers = [reader for reader in dict.fromkeys(_READERS.values()) if reader.recognises(text)]
+            drafts = [draft for reader in readers for draft in reader.read(text)]
+    except Unreadable as error:
+        raise InputError(f"{source}: {error}") from error
+    if not drafts:
+        expected = tool or f"any known tool ({', '.join(TOOLS)})"
+        raise InputError(f"{source}: not recognised as a whole result of {expected}")
+
+    repeats: Counter[tuple[str, str]] = Counter()
+    measurements = []
+    for draft in drafts:
+        repeats[draft.tool, draft.case] += 1
+        measurements.append(draft.finish(repeats[draft.tool, draft.case]))
+    return measurements

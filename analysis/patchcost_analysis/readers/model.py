@@ -1,0 +1,150 @@
+"""What readers return, and the rules that hold for every tool."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Better = Literal["higher", "lower"]
+
+PERCENTILES = (50, 75, 90, 95, 99, 99.9, 99.99, 99.999)
+# Failures are often faster than real work. Below this share they cannot move a result noticeably.
+ERROR_LIMIT = 0.001
+# The least share of the requested rate, and of the planned time, that a sound run reaches.
+RATE_REACHED = 0.95
+TIME_REACHED = 0.9
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    value: float
+    unit: str
+    better: Better
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One run of one case."""
+
+    tool: str
+    run: int
+    """From 1; counts the repeats of a case in one file."""
+    case: str
+    metrics: tuple[Metric, ...]
+    valid: bool
+    notes: tuple[str, ...]
+    """The reasons when the run is invalid, else warnings."""
+    operations: int | None
+    """Operations completed, where the output says."""
+    seconds: float | None
+    """How long it really ran, where the output says."""
+    primary: str | None = None
+    """The metric to judge the run by: throughput, or a latency where the client fixed the rate."""
+
+
+class Unreadable(Exception):
+    """Output that is cut short or damaged. `parse` adds the name of the file."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause if line is None else f"line {line}: {cause}")
+
+
+@dataclass
+class Draft:
+    """A measurement that a reader is still filling in."""
+
+    tool: str
+    case: str
+    operations: int | None = None
+    seconds: float | None = None
+    paced: bool = False
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def throughput(self, value: float, unit: str) -> None:
+        """Unlike any other figure, a throughput of zero is real: it is kept, and the run is invalid."""
+        if not math.isfinite(value) or value < 0:
+            self.faults.append(f"the throughput is given as {value}, which is not a rate")
+            return
+        if value == 0:
+            self.faults.append("no operation completed")
+        self.metrics["throughput"] = Metric("throughput", value, unit, "higher")
+
+    def bandwidth(self, bytes_per_second: float | None) -> None:
+        if bytes_per_second is not None:
+            self.figure("bandwidth", bytes_per_second / 2**20, "MiB/s", "higher")
+
+    def latency(self, mean: float | None, percentiles: Mapping[float, float], name: str = "latency") -> None:
+        """Add times in ms, but no percentile that is zero, falls, or lies beyond the run's sample."""
+        self.figure(f"{name}_mean", mean, "ms", "lower")
+        highest = 0.0
+        for level in PERCENTILES:
+            value = percentiles.get(level, 0.0)
+            supported = self.operations is None or self.operations * (100 - level) >= 99.99
+            if supported and value >= highest:
+                self.figure(f"{name}_p{level:g}", value, "ms", "lower")
+                highest = value
+
+    def figure(self, name: str, value: float | None, unit: str, better: Better) -> None:
+        """Tools print 0 or NaN for what they did not measure, so such a figure is left out."""
+        if value is not None and math.isfinite(value) and value > 0:
+            # Twelve digits drop the noise that unit conversion adds, and nothing that was measured.
+            self.metrics[name] = Metric(name, float(f"{value:.12g}"), unit, better)
+
+    def errors(self, count: int, total: int, what: str, limit: float = ERROR_LIMIT) -> None:
+        """Judge `count` failures out of `total`; `what` reads like "timeouts in {total} requests"."""
+        if count > 0:
+            share = f" ({percent(count / total)})" if count <= total else ""
+            notes = self.faults if count > total * limit else self.warnings
+            notes.append(f"{count} {what.format(total=total)}{share}")
+
+    def check_rate(self, reached: float, requested: float) -> None:
+        self.paced = True
+        if reached < requested * RATE_REACHED:
+            self.faults.append(
+                f"missed its rate: reached {percent(reached / requested)} of the {requested:.10g} a second "
+                "asked for, so the latency measures a backlog"
+            )
+
+    def check_length(self, planned: float) -> None:
+        if self.seconds is not None and self.seconds < planned * TIME_REACHED:
+            self.faults.append(f"stopped after {self.seconds:g} s of a planned {planned:g} s")
+
+    def finish(self, run: int) -> Measurement:
+        faults = self.faults or ([] if self.metrics else ["the output holds no figure for this run"])
+        pace = ["the client fixed the rate, so throughput is an input: compare latency"] if self.paced else []
+        return Measurement(
+            tool=self.tool,
+            run=run,
+            case=self.case,
+            metrics=tuple(self.metrics.values()),
+            valid=not faults,
+            notes=tuple(dict.fromkeys(faults or self.warnings + pace)),
+            operations=self.operations,
+            seconds=self.seconds,
+            primary=self._primary(),
+        )
+
+    def _primary(self) -> str | None:
+        timed = ("service_time_p50", "latency_p99", "latency_mean") if self.paced else ()
+        return next((name for name in (*timed, "throughput", *self.metrics) if name in self.metrics), None)
+
+
+def case_name(subject: str, **settings: object) -> str:
+    """Such as "/json connections=64". A setting that is None is left out."""
+    words = [f"{key}={value}" for key, value in settings.items() if value is not None]
+    return " ".join([subject, *words]).strip()
+
+
+def size_name(size: int) -> str:
+    """A block size as people write it: 512, 4k, 1m."""
+    for suffix, unit in (("g", 2**30), ("m", 2**20), ("k", 2**10)):
+        if size and size % unit == 0:
+            return f"{size // unit}{suffix}"
+    return str(size)
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.3g}%" if share >= 0.00001 else "under 0.001%"

@@ -1,0 +1,69 @@
+"""Find things in cleaned text, where lines are trimmed and words are one space apart."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from patchcost_analysis.readers.model import Unreadable
+
+# Bounded, so that a long row of digits costs no time and fits a float.
+INTEGER = r"\d{1,20}"
+NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
+MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3, "m": 60e3, "h": 3600e3}
+RUN_LIMIT = 100_000
+
+
+@dataclass(frozen=True)
+class Section:
+    """The text from one heading up to the next."""
+
+    heading: re.Match[str]
+    text: str
+    before: str
+    """What lies between the previous heading and this one."""
+    last: bool
+
+    def cut_short(self, missing: str) -> Unreadable:
+        line = line_number(self.heading.string, self.heading.start())
+        return Unreadable(f"cut short or damaged: the report that starts here has no {missing}", line)
+
+    def need(self, pattern: str, missing: str) -> re.Match[str]:
+        match = find(pattern, self.text)
+        if match is None:
+            raise self.cut_short(missing)
+        return match
+
+
+def sections(heading: str, text: str) -> Iterator[Section]:
+    headings = find_all(heading, text)
+    for index, match in enumerate(headings):
+        last = index == len(headings) - 1
+        end = len(text) if last else headings[index + 1].start()
+        start = headings[index - 1].end() if index else 0
+        yield Section(match, text[match.start() : end], text[start : match.start()], last)
+
+
+def find(pattern: str, text: str) -> re.Match[str] | None:
+    """The first match that starts a line."""
+    return re.search(f"^(?:{pattern})", text, re.MULTILINE | re.ASCII)
+
+
+def find_all(pattern: str, text: str) -> list[re.Match[str]]:
+    """Every match that starts a line."""
+    matches: list[re.Match[str]] = []
+    for match in re.finditer(f"^(?:{pattern})", text, re.MULTILINE | re.ASCII):
+        if len(matches) == RUN_LIMIT:
+            line = line_number(text, match.start())
+            raise Unreadable(f"more than the limit of {RUN_LIMIT:,} results in one file", line)
+        matches.append(match)
+    return matches
+
+
+def number(pattern: str, text: str) -> float | None:
+    """The first group of the first match, as a number."""
+    match = find(pattern, text)
+    return float(match[1]) if match else None
+
+
+def line_number(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1

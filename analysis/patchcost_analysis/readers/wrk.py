@@ -1,0 +1,179 @@
+"""wrk and wrk2, alone or in a TechEmpower raw log."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from patchcost_analysis.readers.model import Draft, case_name
+from patchcost_analysis.readers.scan import (
+    INTEGER,
+    MILLISECONDS,
+    NUMBER,
+    Section,
+    find,
+    find_all,
+    number,
+    sections,
+)
+
+# Slow responses still count as completed, so a few of them leave the throughput sound.
+TIMEOUT_LIMIT = 0.01
+CONNECT_LIMIT = 0.01
+
+_TIME = rf"({NUMBER})(us|ms|s|m|h)\b"
+_REFUSED = r"unable to (?:connect to|resolve|create thread) \S+ .+"
+_HEADING = rf"Running (?:{_TIME} )?test @ (\S+)|({_REFUSED})"
+_COMMAND = r"(?:.{0,200}[ /])?wrk2?(?:\.exe)? (?=.{0,4000}https?://)(.{1,4000})$"
+_TITLE = r"(Running (?:Primer|Warmup)) .*|(?:Concurrency|Queries): \d+ for .*"
+
+
+@dataclass(frozen=True)
+class _Command:
+    """What only an echoed command line tells."""
+
+    url: str | None = None
+    connections: str | None = None
+    rate: float | None = None
+    script: str | None = None
+    pipeline: str | None = None
+
+
+def recognises(text: str) -> bool:
+    return find(rf"Running {_TIME} test @ |{_REFUSED}", text) is not None
+
+
+def read(text: str) -> list[Draft]:
+    measured, preparing = [], []
+    for section in sections(_HEADING, text):
+        titles = find_all(_TITLE, section.before)
+        (preparing if titles and titles[-1][1] else measured).append(_run(section))
+        if section.last and find(_TITLE, section.text):
+            raise section.cut_short("result under the title that follows it")
+    if not measured:
+        for draft in preparing:
+            draft.faults.append("a primer or warm-up, not a measured run")
+    return measured or preparing
+
+
+def _run(section: Section) -> Draft:
+    command = _command(section.before)
+    is_wrk2 = command.rate or find(r"Thread calibration:|Latency Distribution \(Hdr", section.text)
+    tool = "wrk2" if is_wrk2 else "wrk"
+    if refusal := section.heading[4]:
+        case = _case(command.url, command.connections, command)
+        return Draft(tool, case, faults=[f"no run took place: {refusal}"])
+
+    connections = section.need(rf"{INTEGER} threads and ({INTEGER}) connections", "count of connections")[1]
+    draft = Draft(tool, _case(section.heading[3], connections, command), paced=tool == "wrk2")
+    if not section.last and not find("Requests/sec:", section.text):
+        draft.faults.append("wrk stopped before it printed a result")
+        return draft
+    totals = section.need(rf"({INTEGER}) requests in {_TIME}", "count of requests")
+    rate = float(section.need(rf"Requests/sec: ?({NUMBER})$", '"Requests/sec" line')[1])
+    transfer = section.need(rf"Transfer/sec: ?({NUMBER})([KMGTP]?)B$", '"Transfer/sec" line')
+
+    draft.operations = int(totals[1])
+    # The printed length is as coarse as "1.00m"; the count and the rate give it better, unless the rate is tiny.
+    draft.seconds = round(draft.operations / rate, 3) if rate >= 10 else _ms(totals[2], totals[3]) / 1000
+    draft.throughput(rate, "req/s")
+    draft.bandwidth(float(transfer[1]) * 1024 ** " KMGTP".index(transfer[2] or " "))
+    _latency(draft, section.text)
+    _errors(draft, section.text, draft.operations, int(connections))
+    if section.heading[1]:
+        # The heading rounds to a whole unit: 90 s prints as "2m", and 51 s as "1m".
+        unit = _ms("1", section.heading[2]) / 1000
+        planned = float(section.heading[1])
+        draft.check_length(planned if unit == 1 else max(planned - 0.5, 0.85) * unit)
+    if command.rate:
+        draft.check_rate(rate, command.rate)
+    if tool == "wrk2":
+        _judge_wrk2(draft, section.text, command)
+    if command.pipeline:
+        draft.warnings.append("pipelined: wrk times each batch, not each request")
+    return draft
+
+
+def _command(before: str) -> _Command:
+    # Only what follows the previous report can be this run's command.
+    lines = find_all(_COMMAND, before.rpartition("Transfer/sec:")[2].replace("\\\n", ""))
+    if not lines:
+        return _Command()
+    line = " " + lines[-1][1]
+
+    def option(pattern: str) -> str | None:
+        match = re.search(pattern, line)
+        return match[1] if match else None
+
+    rate = re.search(rf" (?:-R ?|--rate[ =])({INTEGER})([kKmM]?)\b", line)
+    script = option(r" (?:-s ?|--script[ =])['\"]?([^ '\"]+)")
+    pipeline = option(r" --pipeline[ =](\d+)")
+    if script and "pipeline" in PurePosixPath(script).name:
+        pipeline, script = option(r" -- (?:\S+ )?(\d+)$") or "yes", None
+    return _Command(
+        url=option(r" ['\"]?(https?://[^ '\"]+)"),
+        connections=option(r" (?:-c ?|--connections[ =])(\d+)\b"),
+        rate=int(rate[1]) * 1000 ** " km".index(rate[2].lower() or " ") if rate else None,
+        script=PurePosixPath(script).name if script else None,
+        pipeline=pipeline,
+    )
+
+
+def _case(url: str | None, connections: str | None, command: _Command) -> str:
+    path = re.sub(r"^\w+://[^/?]*/?", "/", url) if url else "unknown path"
+    return case_name(
+        path, connections=connections, pipeline=command.pipeline, rate=command.rate, script=command.script
+    )
+
+
+def _latency(draft: Draft, text: str) -> None:
+    stats = find(rf"Latency {_TIME} \S+ {_TIME}", text)
+    if stats is None:
+        return
+    # wrk2's -U adds a second table, of latency that is not corrected for coordinated omission.
+    table = find(
+        rf"Latency Distribution(?: \(HdrHistogram - Recorded Latency\))?\n((?:\n|{NUMBER}% .*\n)+)", text
+    )
+    rows = find_all(rf"({NUMBER})% {_TIME}", table[1] if table else "")
+    printed = {float(row[1]): _ms(row[2], row[3]) for row in rows}
+    ceiling = _ms(stats[3], stats[4]) * 1.02  # both are rounded
+    percentiles = {level: value for level, value in printed.items() if 0 < value <= ceiling}
+    draft.latency(_ms(stats[1], stats[2]), percentiles)
+    if 0 in printed.values() and percentiles:
+        draft.warnings.append(
+            "a percentile printed as 0.00us is left out; wrk does that when requests are pipelined, "
+            "and its other latency figures are then unreliable"
+        )
+
+
+def _errors(draft: Draft, text: str, requests: int, connections: int) -> None:
+    failed = int(number(rf"Non-2xx or 3xx responses: ({INTEGER})", text) or 0)
+    draft.errors(failed, requests, "of {total} responses were errors (non-2xx or 3xx)")
+    sockets = find(
+        rf"Socket errors: connect ({INTEGER}), read ({INTEGER}), write ({INTEGER}), timeout ({INTEGER})", text
+    )
+    if sockets:
+        connect, reads, writes, timeouts = map(int, sockets.groups())
+        draft.errors(connect, connections, "connect errors on {total} connections", CONNECT_LIMIT)
+        draft.errors(reads + writes, requests, "socket read or write errors against {total} requests")
+        what = "timeouts, which the latency figures leave out, against {total} requests"
+        draft.errors(timeouts, requests, what, TIMEOUT_LIMIT)
+
+
+def _judge_wrk2(draft: Draft, text: str, command: _Command) -> None:
+    if not find("Thread calibration:", text):
+        draft.warnings.append(
+            "ended before wrk2's calibration, so latency includes the warm-up; run 30 s or more"
+        )
+    if command.rate:
+        return
+    # A client that reaches a share s of its rate falls behind by (1 - s) / 2 of the run on average.
+    mean = draft.metrics.get("latency_mean")
+    if mean and draft.seconds and mean.value > max(1000, draft.seconds * 1000 * 0.05):
+        draft.faults.append(
+            f"missed its rate: a mean latency of {mean.value / 1000:.3g} s in a {draft.seconds:.0f} s run "
+            "measures a backlog"
+        )
+
+
+def _ms(value: str, unit: str) -> float:
+    return float(value) * MILLISECONDS[unit]

@@ -1,0 +1,68 @@
+"""Turn a file, however it was saved, into plain text."""
+
+import codecs
+import re
+from pathlib import Path
+
+from patchcost_analysis.errors import InputError
+
+MIB = 2**20
+SIZE_LIMIT = 256 * MIB
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8-sig"),
+)
+# Colours and cursor moves, window titles, and character-set switches.
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])")
+_LOG_TIME = re.compile(r"^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)", re.MULTILINE)
+
+
+def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
+    """The file's text, without a byte-order mark and with LF line ends. `limit` is in bytes."""
+    too_large = InputError(f"{path}: larger than the limit of {limit / MIB:g} MiB")
+    try:
+        if path.stat().st_size > limit:
+            raise too_large
+        with path.open("rb") as file:
+            data = file.read(limit + 1)  # a pipe has no size to check beforehand
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    if len(data) > limit:
+        raise too_large
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path}: byte {error.start}: not valid {error.encoding}; the file is cut short or damaged"
+        ) from error
+    if "\0" in text:
+        raise InputError(f"{path}: not a text file; unpack it, or save it as UTF-8")
+    return _with_lf(text)
+
+
+def clean_output(text: str) -> str:
+    """A tool's output without what terminals, logs and pasting add. Lines keep their numbers.
+
+    Every run of blanks becomes one space and lines are trimmed, so readers need not allow for alignment.
+    """
+    # Files joined with `cat` have byte-order marks in the middle.
+    text = _LOG_TIME.sub("", _ESCAPE.sub("", _with_lf(text).replace("\ufeff", "")))
+    return "\n".join([" ".join(line.split()) for line in text.split("\n")])
+
+
+def _decode(data: bytes) -> str:
+    for marks, encoding in _MARKS:
+        if data.startswith(marks):
+            return data.decode(encoding)
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")  # what Excel and Notepad call ANSI
+
+
+def _with_lf(text: str) -> str:
+    # CR CR LF is CRLF that went through a terminal or a text-mode copy once more.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,84 @@
+"""`patchcost read`: show what one tool's output holds."""
+
+import json
+import shutil
+import textwrap
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from patchcost_analysis.readers import Measurement
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def read(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A benchmark tool's saved output.")],
+    output_format: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this reader alone, such as wrk or fio.")
+    ] = None,
+) -> None:
+    """Show the figures in one tool's output, and whether each run can be trusted."""
+    from patchcost_analysis.readers import read_file
+
+    measurements = read_file(file, tool)
+    if output_format is Format.JSON:
+        print(json.dumps({"records": [row for each in measurements for row in _records(each)]}, indent=2))
+    else:
+        print("\n".join(_lines(measurements)))
+
+
+def _records(measurement: "Measurement") -> Iterator[dict[str, object]]:
+    # A run with no figure keeps one record, so that its reason is seen.
+    for metric in measurement.metrics or [None]:
+        yield {
+            "tool": measurement.tool,
+            "run": measurement.run,
+            "case": measurement.case,
+            "metric": metric and metric.name,
+            "value": metric and metric.value,
+            "unit": metric and metric.unit,
+            "better": metric and metric.better,
+            "primary": metric is not None and metric.name == measurement.primary,
+            "valid": measurement.valid,
+            "notes": measurement.notes,
+        }
+
+
+def _lines(measurements: list["Measurement"]) -> Iterator[str]:
+    repeated = {(each.tool, each.case) for each in measurements if each.run > 1}
+    width = max((len(metric.name) for each in measurements for metric in each.metrics), default=0)
+    columns = max(shutil.get_terminal_size().columns, 40)
+    for each in measurements:
+        run = f", run {each.run}" if (each.tool, each.case) in repeated else ""
+        yield _printable(f"{each.tool}: {each.case}{run}")
+        for note in each.notes:
+            label = "  note: " if each.valid else "  INVALID: "
+            yield from textwrap.wrap(
+                _printable(note), columns, initial_indent=label, subsequent_indent=" " * len(label)
+            )
+        for metric in each.metrics:
+            yield f"  {metric.name:<{width}}  {_figure(metric.value):>13} {metric.unit}"
+        yield ""
+    invalid = sum(not each.valid for each in measurements)
+    runs = "1 run" if len(measurements) == 1 else f"{len(measurements)} runs"
+    yield f"{runs}: {len(measurements) - invalid} valid, {invalid} invalid"
+
+
+def _figure(value: float) -> str:
+    """Five significant digits or two decimals, whichever says more, and never an exponent."""
+    decimals = max(2, 4 - int(f"{value:e}".partition("e")[2]))
+    return f"{value:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def _printable(text: str) -> str:
+    """Names come from the file, and must not drive the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
