@@ -1,0 +1,159 @@
+"""Everything that a report says, in no format yet."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from patchcost_analysis import attribution, checks
+from patchcost_analysis.comparisons import Comparison, compare_all, typical
+from patchcost_analysis.metrics import CONTEXT
+from patchcost_analysis.series import Dataset, case_label, gather
+from patchcost_analysis.stats.verdicts import Verdict
+from patchcost_analysis.study import DEFAULT_MARGIN_PCT, Design, Outcome, Study
+
+EMULATED = (
+    "Emulated: these figures come from an emulated CPU. They show the method, not the cost on hardware."
+)
+DESIGN_WARNINGS = {
+    Design.AS_IT_STOOD: (
+        "Each host was measured as it stood, without a reboot. Runs within one boot understate the noise."
+    ),
+    Design.UNPAIRED: (
+        "These samples are unpaired, so anything else that changed between them is part of the result. "
+        "Runs within one boot understate the noise: take each sample after a boot of its own."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Level:
+    """One variant's absolute figure for one metric, over all its valid boots."""
+
+    host_class: str
+    workload: str
+    case: str
+    metric: str
+    variant: str
+    primary: bool
+    unit: str
+    n: int
+    value: float
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    host_class: str
+    variant: str
+    outcome: str
+    reason: str
+    runs: int
+    cases: tuple[str, ...]
+    places: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    study: Study
+    dataset: Dataset
+    emulated: bool
+    precision_pct: float
+    warnings: tuple[str, ...]  # for the top of a report
+    comparisons: tuple[Comparison, ...]
+    levels: tuple[Level, ...]
+    noise: tuple[checks.Noise, ...]
+    left_out: tuple[LeftOut, ...]
+    ranking: tuple[attribution.Cost, ...]
+    unchanged: frozenset[tuple[str, str]]  # the host classes and variants that ran in their baseline's state
+
+    @property
+    def primaries(self) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.primary]
+
+    @property
+    def host_classes(self) -> list[str]:
+        return list(dict.fromkeys(case.host_class for case in self.dataset.cases))
+
+
+def analyse_study(study: Study, precision_pct: float | None = None) -> Analysis:
+    precision_pct = precision_pct or study.margin_pct or DEFAULT_MARGIN_PCT
+    dataset = gather(study.samples)
+    comparisons = compare_all(study, dataset, precision_pct)
+    emulated = bool(study.samples["emulated"].any())
+    states = checks.check_states(study)
+    return Analysis(
+        study=study,
+        dataset=dataset,
+        emulated=emulated,
+        precision_pct=precision_pct,
+        warnings=tuple(dict.fromkeys([*_warnings(study, comparisons, emulated), *states.warnings])),
+        comparisons=tuple(comparisons),
+        levels=tuple(_levels(study, dataset)),
+        noise=tuple(noise for case in dataset.cases if (noise := checks.noise(study, dataset, case))),
+        left_out=tuple(_left_out(study)),
+        ranking=tuple(attribution.rank(study, comparisons)) if study.design == Design.ATTRIBUTION else (),
+        unchanged=states.unchanged,
+    )
+
+
+def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> Iterator[str]:
+    if emulated:
+        yield EMULATED
+    if study.design in DESIGN_WARNINGS:
+        yield DESIGN_WARNINGS[study.design]
+    yield from study.warnings
+    runs = study.samples.loc[study.samples["primary"], "outcome"]
+    if missing := int((runs == Outcome.NOT_RUN).sum()):
+        planned = len(runs) - int(runs.isin([Outcome.SKIPPED, Outcome.SUPERSEDED]).sum())
+        yield f"{missing:,} of {planned:,} planned runs were not made."
+    for c in comparisons:
+        if c.variant in study.controls and c.adjusted_verdict in (Verdict.WORSE, Verdict.BETTER):
+            yield (
+                f"The control {c.variant} differs from {c.baseline}, though it should not. "
+                "Find the cause before trusting any other figure here."
+            )
+
+
+def _levels(study: Study, dataset: Dataset) -> Iterator[Level]:
+    for case in dataset.cases:
+        for series in case.metrics.values():
+            for variant in study.baselines:
+                if boots := series.boots.get(variant):
+                    # Shares and parts must add up, which only arithmetic means do.
+                    value = float(np.mean(boots.mean)) if series.metric in CONTEXT else typical(boots.mean)
+                    yield Level(
+                        case.host_class, case.workload, case.case, series.metric, variant,
+                        series is case.primary, series.unit, len(boots.mean),
+                        value, float(boots.mean.min()), float(boots.mean.max()),
+                    )  # fmt: skip
+
+
+def _left_out(study: Study) -> Iterator[LeftOut]:
+    lost = study.samples[~study.samples["valid"]]
+    columns = ["host_class", "variant", "outcome", "reason", "workload", "case", "host", "block"]
+    runs = lost[[*columns, "run"]].drop_duplicates()
+    groups: dict[tuple[str, str, str, str], list[tuple[str, str, str]]] = {}
+    for host_class, variant, outcome, reason, workload, case, host, block in zip(
+        *(runs[column].tolist() for column in columns), strict=True
+    ):
+        place = host if outcome == Outcome.SKIPPED else f"{host} block {block}"
+        # Reasons that differ only in their figures are one reason.
+        kind = re.sub(r"\d[\d.,]*", "#", reason)
+        groups.setdefault((host_class, variant, outcome, kind), []).append(
+            (reason, case_label(workload, case), place)
+        )
+    for (host_class, variant, outcome, _), group in groups.items():
+        reasons, cases, places = (tuple(dict.fromkeys(column)) for column in zip(*group, strict=True))
+        reason = (reasons[0] or "no reason given") + (", and the like" if len(reasons) > 1 else "")
+        yield LeftOut(
+            host_class,
+            variant,
+            outcome,
+            reason,
+            0 if outcome == Outcome.SKIPPED else len(group),
+            cases,
+            places,
+        )

@@ -1,0 +1,167 @@
+"""What a reader should know before trusting a figure, as sentences and as measures of noise."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from patchcost_analysis.series import Boots, Case, Dataset
+from patchcost_analysis.stats import diagnostics
+from patchcost_analysis.stats.intervals import Estimate, percent
+from patchcost_analysis.status import Matched, Side
+from patchcost_analysis.study import Design, Outcome, Study
+
+ODD_HOST_PCT = 10
+STEAL_PCT = 5
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Of a case's primary metric, as standard deviations."""
+
+    host_class: str
+    workload: str
+    case: str
+    between_boots_pct: float | None
+    within_boots_pct: float | None
+    drift_pct: float | None
+    flags: tuple[str, ...]
+
+
+def flags(
+    study: Study, dataset: Dataset, baseline: Side, variant: Side, matched: Matched, estimate: Estimate | None
+) -> Iterator[str]:
+    """Doubts about one comparison."""
+    for side in (variant, baseline):
+        if side.lost:
+            yield side.loss_in_words()
+        if side.losses.count(Outcome.SKIPPED):
+            yield f"{side.name} was skipped on some hosts ({side.losses.commonest(Outcome.SKIPPED)})"
+    if matched.same_state:
+        yield f"blocks left out because both sides came up in the same state: {matched.same_state}"
+    if estimate is None:
+        return
+    if estimate.error == 0:
+        yield "every sample shows exactly the same change; rounding in the tool may be hiding the noise"
+    least = math.log1p(study.margin_pct / 100)
+    if study.design == Design.UNPAIRED:
+        for side, boots in ((baseline, matched.baseline), (variant, matched.variant)):
+            for position in diagnostics.outliers(np.log(boots.mean), least):
+                yield f"outlier, kept: {side.name} gave {boots.mean[position]:g} in {dataset.place(boots, position)}"
+        return
+    paired = len(matched.in_variant) + matched.same_state
+    if alone := len(matched.baseline.slot) + len(matched.variant.slot) - 2 * paired:
+        yield f"boots left out because the other side of their block is missing: {alone}"
+    ratios = np.log(matched.variant.mean[matched.in_variant] / matched.baseline.mean[matched.in_baseline])
+    for position in diagnostics.outliers(ratios, least):
+        place = dataset.place(matched.variant, matched.in_variant[position])
+        yield f"outlier, kept: {place} shows {percent(ratios[position]):+.1f}%"
+    hosts = matched.variant.host[matched.in_variant]
+    if hosts[0] != hosts[-1] and diagnostics.groups_differ(ratios, hosts):
+        numbers, means = diagnostics.group_means(ratios, hosts)
+        if np.ptp(means) > least:
+            low, high = (
+                f"{percent(means[end]):+.1f}% on {dataset.hosts[numbers[end]]}"
+                for end in (means.argmin(), means.argmax())
+            )
+            yield f"hosts disagree: the change runs from {low} to {high}; the interval holds for these hosts only"
+
+
+def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
+    sides = [boots for boots in case.primary.boots.values() if boots.mean.min() > 0]
+    if not sides:
+        return None
+    logs = np.log(np.concatenate([boots.mean for boots in sides]))
+    groups = np.concatenate([boots.host * len(sides) + number for number, boots in enumerate(sides)])
+    between = diagnostics.pooled_spread(logs, groups)
+    repeats = sum(int(boots.runs.sum()) - len(boots.runs) for boots in sides)
+    within = math.sqrt(sum(float(boots.scatter.sum()) for boots in sides) / repeats) if repeats else None
+    found = list(_steal(case))
+    drift = None
+    if study.design != Design.UNPAIRED:
+        drift = _drift(sides)
+        if drift is not None and abs(drift) > study.margin_pct:
+            found.append(f"drift: the figures moved {drift:+.1f}% from the first block to the last")
+        if reference := case.primary.boots.get(next(iter(study.baselines.values()))):
+            found.extend(_odd_hosts(dataset, reference))
+    between_pct, within_pct = (None if spread is None else 100 * spread for spread in (between, within))
+    return Noise(case.host_class, case.workload, case.case, between_pct, within_pct, drift, tuple(found))
+
+
+def _drift(sides: list[Boots]) -> float | None:
+    """Boots of one block share its conditions, so each block gives one point, not one a variant."""
+    residuals = np.concatenate([diagnostics.centred(np.log(boots.mean), boots.host)[0] for boots in sides])
+    _, first, slots = np.unique(
+        np.concatenate([b.slot for b in sides]), return_index=True, return_inverse=True
+    )
+    hosts = np.concatenate([boots.host for boots in sides])[first]
+    # A block's turn on its own host: hosts may number their blocks apart.
+    turns = np.arange(len(hosts)) - np.searchsorted(hosts, hosts)
+    change = diagnostics.drift(diagnostics.group_means(residuals, slots)[1], turns.astype(float), hosts)
+    return None if change is None else percent(change)
+
+
+def _odd_hosts(dataset: Dataset, boots: Boots) -> Iterator[str]:
+    if boots.mean.min() <= 0 or not diagnostics.groups_differ(logs := np.log(boots.mean), boots.host):
+        return
+    numbers, means = diagnostics.group_means(logs, boots.host)
+    # Of two hosts neither is the odd one, so the second is set against the first.
+    middle, whom = (
+        (np.median(means), "its class") if len(means) > 2 else (means[0], dataset.hosts[numbers[0]])
+    )
+    odd = [
+        f"{dataset.hosts[number]} {gap:+.0f}%"
+        for number, mean in zip(numbers, means, strict=True)
+        if abs(gap := percent(mean - middle)) > ODD_HOST_PCT
+    ]
+    if odd:
+        yield f"a host's baseline differs from {whom}: {', '.join(odd[:5])}{' and more' * (len(odd) > 5)}"
+
+
+def _steal(case: Case) -> Iterator[str]:
+    if (steal := case.metrics.get("target_steal")) and steal.boots:
+        worst = max(float(boots.mean.max()) for boots in steal.boots.values())
+        if worst >= STEAL_PCT:
+            yield f"steal: the hypervisor took up to {worst:.0f}% of the target's CPU time in a boot"
+
+
+@dataclass(frozen=True)
+class StateCheck:
+    warnings: tuple[str, ...]
+    unchanged: frozenset[tuple[str, str]]  # the host classes and variants that ran in their baseline's state
+
+
+def check_states(study: Study) -> StateCheck:
+    """Find variants that should differ and do not, and controls that should not and do."""
+    proven = study.samples.loc[study.samples["valid"] & (study.samples["state"] != "")]
+    boots = proven[["host_class", "variant", "host", "state"]].drop_duplicates()
+    states: dict[str, dict[str, dict[str, set[str]]]] = {}
+    for host_class, variant, host, state in boots.itertuples(index=False):
+        states.setdefault(host_class, {}).setdefault(variant, {}).setdefault(host, set()).add(state)
+    warnings = []
+    unchanged = set()
+    for host_class, variants in states.items():
+        where = f" on {host_class}" if len(states) > 1 else ""
+        for variant, hosts in variants.items():
+            if unsteady := ", ".join(host for host, seen in hosts.items() if len(seen) > 1):
+                warnings.append(f"{variant} did not come up in the same state in every boot of {unsteady}.")
+        for a, b in combinations(variants, 2):
+            shared = variants[a].keys() & variants[b].keys()
+            same = all(variants[a][host] == variants[b][host] for host in shared)
+            compared = study.baselines[a] == b or study.baselines[b] == a
+            if not shared or (study.design == Design.UNPAIRED and not compared):
+                continue
+            if {a, b} & study.controls:
+                if compared and not same:
+                    warnings.append(
+                        f"{a} and {b} came up in different states{where}, so they are no A/A control."
+                    )
+            elif same and compared:
+                unchanged.add((host_class, a if study.baselines[a] == b else b))
+            elif same:
+                warnings.append(
+                    f"{a} and {b} came up in the same state{where}: what differs between them is noise."
+                )
+    return StateCheck(tuple(warnings), frozenset(unchanged))

@@ -1,0 +1,188 @@
+"""Each variant against its baseline, for every case and metric."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from patchcost_analysis import checks
+from patchcost_analysis.metrics import CONTEXT, capacity_factor
+from patchcost_analysis.series import Case, Dataset, Series, case_label
+from patchcost_analysis.stats.diagnostics import group_means
+from patchcost_analysis.stats.intervals import Estimate, Floats, paired, percent, welch
+from patchcost_analysis.stats.verdicts import MIN_SAMPLES, Verdict, holm, samples_to_decide, verdict
+from patchcost_analysis.status import Matched, Side, Status, match, obstacle
+from patchcost_analysis.study import DEFAULT_CONFIDENCE, Design, Study
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """docs/reports.md describes each field. What does not exist is None."""
+
+    host_class: str
+    workload: str
+    case: str
+    metric: str
+    baseline: str
+    variant: str
+    primary: bool
+    status: Status
+    unit: str
+    better: str
+    reason: str = ""
+    n: int = 0
+    change_pct: float | None = None
+    low_pct: float | None = None
+    high_pct: float | None = None
+    extra_capacity_pct: float | None = None
+    extra_capacity_low_pct: float | None = None
+    extra_capacity_high_pct: float | None = None
+    verdict: Verdict | None = None
+    adjusted_verdict: Verdict | None = None
+    confidence: float = DEFAULT_CONFIDENCE
+    p_value: float | None = None
+    baseline_value: float | None = None
+    variant_value: float | None = None
+    baseline_invalid_runs: int = 0
+    variant_invalid_runs: int = 0
+    blocks_needed: int | None = None
+    blocks_for_precision: int | None = None
+    hosts: int = 0
+    host_low_pct: float | None = None
+    host_high_pct: float | None = None
+    flags: tuple[str, ...] = ()
+    estimate: Estimate | None = field(default=None, repr=False)
+
+    @property
+    def label(self) -> str:
+        return case_label(self.workload, self.case)
+
+    @property
+    def outcome(self) -> str:
+        """The one word for this comparison in a headline, a table or a gate."""
+        return self.adjusted_verdict or self.verdict or self.status
+
+
+def compare_all(study: Study, dataset: Dataset, precision_pct: float) -> list[Comparison]:
+    comparisons = [
+        comparison
+        for case in dataset.cases
+        for baseline, variant in study.pairs
+        for comparison in _compare_case(study, dataset, case, baseline, variant, precision_pct)
+    ]
+    families = defaultdict(list)
+    for position, comparison in enumerate(comparisons):
+        if comparison.primary and comparison.status == Status.MEASURED:
+            families[comparison.host_class, comparison.variant].append(position)
+    for family in families.values():
+        p_values = [comparisons[position].p_value for position in family]
+        for position, p_value in zip(family, holm([1 if p is None else p for p in p_values]), strict=True):
+            comparisons[position] = _adjust(comparisons[position], p_value, len(family), study.margin_pct)
+    return comparisons
+
+
+def _adjust(comparison: Comparison, p_value: float, family: int, margin_pct: float) -> Comparison:
+    adjusted = comparison.verdict
+    if adjusted in (Verdict.WORSE, Verdict.BETTER) and p_value >= 1 - comparison.confidence:
+        adjusted = Verdict.INCONCLUSIVE
+    needed = None
+    if adjusted == Verdict.INCONCLUSIVE and comparison.estimate:
+        needed = samples_to_decide(comparison.estimate, margin_pct, comparison.confidence, family)
+        needed = MIN_SAMPLES if comparison.n < 2 else needed
+    return replace(comparison, adjusted_verdict=adjusted, blocks_needed=needed)
+
+
+def _compare_case(
+    study: Study, dataset: Dataset, case: Case, baseline: str, variant: str, precision_pct: float
+) -> Iterator[Comparison]:
+    sides = Side.of(case.primary, baseline), Side.of(case.primary, variant)
+    primary_match = match(study, *sides)
+    stop = obstacle(*sides, primary_match)
+    for series in case.metrics.values():
+        primary = series is case.primary
+        if series.metric in CONTEXT and not primary:
+            continue
+        own = sides if primary else (Side.of(series, baseline), Side.of(series, variant))
+        matched = primary_match if primary else match(study, *own)
+        own_stop = stop or (None if primary else obstacle(*own, matched))
+        figures: dict[str, Any] = {"status": Status.MEASURED}
+        if own_stop:
+            figures = {"status": own_stop[0], "reason": own_stop[1]}
+        elif matched:
+            figures |= _measure(study, series, matched, precision_pct)
+            if primary:
+                figures["flags"] = tuple(checks.flags(study, dataset, *own, matched, figures.get("estimate")))
+        yield Comparison(
+            case.host_class, case.workload, case.case, series.metric, baseline, variant, primary,
+            unit=series.unit, better=series.better, **figures,
+            baseline_invalid_runs=max(sides[0].lost, own[0].lost),
+            variant_invalid_runs=max(sides[1].lost, own[1].lost),
+        )  # fmt: skip
+
+
+def _measure(study: Study, series: Series, matched: Matched, precision_pct: float) -> dict[str, Any]:
+    before, after = matched.baseline.mean[matched.in_baseline], matched.variant.mean[matched.in_variant]
+    confidence = max(matched.baseline.confidence, matched.variant.confidence)
+    hosts = matched.variant.host[matched.in_variant]
+    figures: dict[str, Any] = {
+        "n": min(len(before), len(after)),
+        "confidence": confidence,
+        "hosts": len(set(hosts.tolist())),
+    }
+    if min(before.min(), after.min()) <= 0:
+        return figures | _without_logarithms(before, after)
+
+    logs = np.log(before), np.log(after)
+    unpaired = study.design == Design.UNPAIRED
+    estimate = welch(*logs) if unpaired else paired(logs[1] - logs[0])
+
+    def capacity(log_ratio: float) -> float | None:
+        factor = capacity_factor(
+            series.metric, series.unit, series.better, math.exp(max(-700, min(log_ratio, 700)))
+        )
+        return None if factor is None else 100 * (factor - 1)
+
+    figures |= {
+        "estimate": estimate,
+        # Geometric means, so that the change is exactly their ratio.
+        "baseline_value": typical(before),
+        "variant_value": typical(after),
+        "change_pct": percent(estimate.mean),
+        "extra_capacity_pct": capacity(estimate.mean),
+        "verdict": verdict(estimate, series.better, study.margin_pct, confidence),
+        "p_value": estimate.p_value,
+        "blocks_for_precision": estimate.samples_for(math.log1p(precision_pct / 100), confidence),
+    }
+    if interval := estimate.interval(confidence):
+        figures["low_pct"], figures["high_pct"] = map(percent, interval)
+        if ends := sorted(end for end in map(capacity, interval) if end is not None):
+            figures["extra_capacity_low_pct"], figures["extra_capacity_high_pct"] = ends
+    if figures["verdict"] == Verdict.INCONCLUSIVE:
+        figures["blocks_needed"] = samples_to_decide(estimate, study.margin_pct, confidence)
+    if figures["hosts"] >= MIN_SAMPLES and not unpaired:
+        over_hosts = paired(group_means(logs[1] - logs[0], hosts)[1]).interval(confidence)
+        if over_hosts:
+            figures["host_low_pct"], figures["host_high_pct"] = map(percent, over_hosts)
+    return figures
+
+
+def _without_logarithms(before: Floats, after: Floats) -> dict[str, Any]:
+    """Dropping the boots at zero would bias the rest, so give the plain means and claim nothing."""
+    old, new = float(before.mean()), float(after.mean())
+    return {
+        "baseline_value": old,
+        "variant_value": new,
+        "change_pct": 100 * (new / old - 1) if old > 0 and new >= 0 else None,
+        "verdict": Verdict.INCONCLUSIVE,
+        "reason": "some values are zero or negative, so their ratios have no interval",
+    }
+
+
+def typical(values: Floats) -> float:
+    """The geometric mean where there is one."""
+    if values.min() == values.max():
+        return float(values[0])
+    return math.exp(float(np.log(values).mean())) if values.min() > 0 else float(values.mean())

@@ -1,0 +1,55 @@
+"""A report for a CI server: a suite for each variant and host class, a test for each primary metric."""
+
+from collections import defaultdict
+from xml.etree import ElementTree
+
+from patchcost_analysis.analysis import Analysis
+from patchcost_analysis.comparisons import Comparison
+from patchcost_analysis.report import tables, words
+from patchcost_analysis.report.words import printable
+
+# An inconclusive case has not passed, so it shows as skipped.
+ELEMENTS = {"worse": "failure", "failed": "error", "skipped": "skipped", "inconclusive": "skipped"}
+COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(analysis: Analysis) -> str:
+    label = "emulated: " if analysis.emulated else ""
+    root = ElementTree.Element("testsuites", name=printable(label + analysis.study.name))
+    suites: dict[str, list[Comparison]] = defaultdict(list)
+    for c in analysis.primaries:
+        suites[f"{label}{c.variant} against {c.baseline}{f' on {c.host_class}' * bool(c.host_class)}"].append(
+            c
+        )
+    for name, comparisons in suites.items():
+        suite = ElementTree.SubElement(root, "testsuite", name=printable(name))
+        if analysis.warnings:
+            properties = ElementTree.SubElement(suite, "properties")
+            for warning in analysis.warnings:
+                ElementTree.SubElement(properties, "property", name="warning", value=printable(warning))
+        for c in comparisons:
+            test = ElementTree.SubElement(
+                suite, "testcase", classname=printable(name), name=printable(f"{c.label} {c.metric}")
+            )
+            if c.outcome in ELEMENTS:
+                ElementTree.SubElement(test, ELEMENTS[c.outcome], type=str(c.outcome), message=_message(c))
+            ElementTree.SubElement(test, "system-out").text = "\n".join(
+                [_message(c), *map(printable, c.flags)]
+            )
+    for element in [root, *root]:
+        element.set("tests", str(len(element.findall(".//testcase"))))
+        for attribute, tag in COUNTS.items():
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def _message(c: Comparison) -> str:
+    parts = [c.reason]
+    if c.change_pct is not None:
+        parts.append(f"{c.metric} {words.change(c.change_pct)}, n = {c.n}")
+    if c.low_pct is not None:
+        parts.append(f"{words.level([c])} interval {words.span(c.low_pct, c.high_pct)}")
+    if c.extra_capacity_pct is not None:
+        parts.append(f"extra capacity {words.change(c.extra_capacity_pct)}")
+    return printable(f"{tables.verdict(c).removesuffix('*')}: {'; '.join(filter(None, parts))}")

@@ -1,0 +1,259 @@
+"""Charts as inline SVG. Shape, position or a label says everything that colour says."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import matplotlib
+import numpy as np
+from markupsafe import Markup, escape
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from patchcost_analysis.comparisons import Comparison, typical
+from patchcost_analysis.report import tables, words
+from patchcost_analysis.series import Series
+
+INK, FAINT, GRID, BAND, BLUE = "#1c2430", "#566070", "#e2e6ec", "#dfe9f5", "#1f5fa8"
+OUTCOMES = {
+    "worse": ("#b3261e", "v"),
+    "better": ("#17663a", "^"),
+    "within-margin": (BLUE, "o"),
+    "inconclusive": ("#7a5b00", "D"),
+}
+LINES = [INK, "#c8500a", BLUE, "#17805a", "#a23b8c", "#8a6d00", "#2a8fb5", "#777777"]
+MARKERS = "osD^vPX*<>h"
+STYLE = {
+    "svg.fonttype": "none",  # text stays text, in the reader's fonts
+    "svg.hashsalt": "patchcost",
+    "text.parse_math": False,
+    "font.size": 9,
+    "text.color": INK,
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": FAINT,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.unicode_minus": False,
+    "xtick.color": FAINT,
+    "ytick.color": FAINT,
+    "ytick.left": False,
+    "grid.color": GRID,
+}
+# Sizes are in points. A small chart fills a phone's width, and three of them a desktop's.
+SMALL, WIDE = 250, 740
+LINEAR_UP_TO_PCT = 50
+MOST_POINTS = 300
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw inside this. It also sets aside the user's matplotlibrc, which may hand text to TeX."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(STYLE)  # type: ignore[arg-type]
+        # The browser draws the glyphs, so one that matplotlib's font lacks does no harm.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def _axes(width: float, height: float, left: float, right: float = 14, top: float = 4) -> Axes:
+    """Margins are fixed, because matplotlib's automatic layout draws each chart twice."""
+    bottom = 34
+    whole = height + top + bottom
+    figure = Figure(figsize=(width / 72, whole / 72))
+    return figure.add_axes((left / width, bottom / whole, 1 - (left + right) / width, height / whole))
+
+
+def _svg(axes: Axes, description: str) -> Markup:
+    out = io.StringIO()
+    assert isinstance(axes.figure, Figure)
+    FigureCanvasSVG(axes.figure).print_svg(out, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    head, _, body = out.getvalue().partition("<svg")[2].partition(">")
+    box = re.search(r'viewBox="[^"]+"', head)
+    assert box
+    # matplotlib escapes every < in text, so these patterns meet only its own tags.
+    body = re.sub(r'<g id="[^"]*"', "<g", re.sub(r"<style.*?</style>", "", body))
+    body = re.sub(r"(<text style=\"[^\"]*?font: (?:\d+ )?[\d.]+px) [^;\"]*", r"\1 system-ui,sans-serif", body)
+    body = re.sub(r"(<text style=\"[^\"]*?)font-family: [^;\"]*;?", r"\1", body)
+    body = re.sub(r"\s*\n\s*", " ", body)
+    return Markup(f'<svg {box[0]} role="img" aria-label="{escape(words.printable(description))}">{body}')
+
+
+def _short(text: str, most: int) -> str:
+    """Cut in the middle: names that are alike tend to differ at one end."""
+    text = words.printable(text)
+    return text if len(text) <= most else f"{text[: most // 2]}\u2026{text[-((most - 1) // 2) :]}"
+
+
+def _row(
+    axes: Axes, x: float, y: float, text: str, align: str = "left", colour: str = INK, bold: bool = False
+) -> None:
+    """Text at a row's height, where x is a share of the whole chart's width."""
+    box = axes.get_position()
+    axes.text(
+        (x - box.x0) / box.width, y, text, transform=axes.get_yaxis_transform(), ha=align, va="center",
+        color=colour, weight="bold" if bold else "normal",
+    )  # fmt: skip
+
+
+def _rows(count: int, axis_label: str) -> Axes:
+    """A small chart with a row for each variant, which is named on a line above its marks."""
+    axes = _axes(SMALL, 30 * count, left=14)
+    axes.set(ylim=(count - 0.6, -0.7), yticks=[], xlabel=_short(axis_label, 46))
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_formatter(FuncFormatter(_tick))
+    return axes
+
+
+def _tick(value: float, _: object = None) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if abs(value) >= size:
+            return f"{value / (1e3 if suffix == 'k' else size):.7g}{suffix}"
+    return f"{value:,.7g}"
+
+
+def change_limits(comparisons: Sequence[Comparison], margin_pct: float) -> tuple[float, float]:
+    ends = [x for c in comparisons for x in (c.change_pct, c.low_pct, c.high_pct) if x is not None]
+    least = max(1.5 * margin_pct, 1)
+    return min([-least, *ends]), min(max([least, *ends]), 1e4)
+
+
+def changes(
+    rows: Sequence[Comparison | str], margin_pct: float, limits: tuple[float, float], *, wide: bool
+) -> Markup:
+    """Each change with its interval, over the margin. A row that is a string is a heading."""
+    step = 17 if wide else 30
+    axes = _axes(WIDE, step * len(rows), 215, 165) if wide else _axes(SMALL, step * len(rows), 14)
+    _change_axis(axes, limits, wide)
+    axes.set(ylim=(len(rows) - 0.5, -0.5 if wide else -0.8), yticks=[])
+    axes.axvspan(-margin_pct, margin_pct, color=BAND, linewidth=0, zorder=0)
+    axes.axvline(0, color=FAINT, linewidth=0.7, zorder=1)
+    lift = 0 if wide else 0.42
+    for y, row in enumerate(rows):
+        if isinstance(row, str):
+            _row(axes, 0, y - lift / 2, _short(row, 60 if wide else 40), bold=True)
+            continue
+        colour = OUTCOMES.get(row.outcome, (OUTCOMES["worse"][0] if row.outcome == "failed" else FAINT,))[0]
+        name = tables.name(row.workload, row.case, row.metric)
+        _row(axes, 0.012 if wide else 0, y - lift, _short(name, 40 if wide else 26))
+        if wide:
+            _row(axes, 0.86, y, words.change(row.change_pct), "right", bold=True)
+            _row(axes, 0.875, y, tables.verdict(row), colour=colour)
+        else:
+            _row(axes, 1, y - lift, f"{words.change(row.change_pct)} {tables.verdict(row)}", "right", colour)
+    for outcome, (colour, marker) in OUTCOMES.items():
+        own = [(y, c) for y, c in enumerate(rows) if isinstance(c, Comparison) and c.outcome == outcome]
+        if bounded := [(y, c.low_pct, c.high_pct) for y, c in own if c.low_pct is not None]:
+            heights, lows, highs = zip(*bounded, strict=True)
+            axes.hlines(heights, lows, highs, color=colour, linewidth=1.6)
+        if points := [(c.change_pct, y) for y, c in own if c.change_pct is not None]:
+            face = "white" if outcome == "inconclusive" else colour
+            axes.plot(*np.transpose(points), marker, color=colour, markerfacecolor=face, markersize=5.5)
+    return _svg(axes, "Each change with its interval. The tables give the same figures.")
+
+
+def _change_axis(axes: Axes, limits: tuple[float, float], wide: bool) -> None:
+    low, high = limits
+    if max(-low, high) <= LINEAR_UP_TO_PCT:
+        room = (high - low) * 0.04
+        axes.set(xlim=(low - room, high + room), xlabel="change from the baseline")
+        axes.xaxis.set_major_locator(MaxNLocator(7 if wide else 5, steps=[1, 2, 5, 10]))
+    else:
+        # On a straight scale one huge change would shrink the margin and all the others to a dot.
+        axes.set_xscale("asinh", linear_width=5)
+        sizes = [10, 30, 100, 1000] if wide and high < 1000 else [10, 100, 1000]
+        axes.set_xticks([0, *(tick for size in sizes for tick in (-size, size) if tick >= -100)])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set(xlim=(low * 1.25, high * 1.25), xlabel="change from the baseline (compressed scale)")
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:+,g}%" if x else "0"))
+    axes.grid(axis="x", visible=wide)
+
+
+def boots(series: Series, variants: Sequence[str], noun: str) -> Markup:
+    unit = f" ({series.unit})" if series.unit else ""
+    axes = _rows(len(variants), f"{series.metric}{unit}, {series.better} is better")
+    for y, variant in enumerate(variants):
+        means = series.boots[variant].mean
+        middle = typical(means)
+        _row(axes, 0, y - 0.45, _short(variant, 28))
+        _row(axes, 1, y - 0.45, f"{words.figure(middle)}  (n = {len(means):,})", "right", FAINT)
+        # Spread up and down in their order, so that equal boots do not hide each other.
+        heights = y + (np.linspace(-0.12, 0.12, len(means)) if len(means) > 1 else np.zeros(1))
+        axes.axhline(y, color=GRID, linewidth=0.8, zorder=0)
+        axes.plot(
+            means,
+            heights,
+            "o",
+            color=BLUE,
+            alpha=0.6,
+            markersize=4.5,
+            markeredgewidth=0,
+            rasterized=len(means) > MOST_POINTS,
+        )
+        axes.plot([middle, middle], [y - 0.22, y + 0.22], color=INK, linewidth=1.5)
+    return _svg(axes, f"{series.metric} of every {noun}, by variant")
+
+
+def cpu(parts: Mapping[str, tuple[float, float]]) -> Markup:
+    """`parts` gives each variant's user and kernel time."""
+    axes = _rows(len(parts), "microseconds: user (plain), kernel (hatched)")
+    user, kernel = np.transpose(list(parts.values()))
+    axes.barh(range(len(parts)), user, 0.36, color="#9dbfe6", edgecolor=BLUE, linewidth=0.6)
+    axes.barh(
+        range(len(parts)),
+        kernel,
+        0.36,
+        user,
+        color="#fbe3cf",
+        edgecolor="#a8430a",
+        linewidth=0.6,
+        hatch="////",
+    )
+    axes.set_xlim(0, float((user + kernel).max()) * 1.03 or 1)
+    for y, (variant, times) in enumerate(parts.items()):
+        _row(axes, 0, y - 0.45, _short(variant, 26))
+        _row(axes, 1, y - 0.45, " + ".join(map(words.figure, times)), "right", FAINT)
+    return _svg(axes, "CPU for each operation, split into user and kernel time, by variant")
+
+
+def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], unit: str) -> Markup:
+    """`curves` gives each variant's latency by percentile; `order` keeps a variant's look the same throughout."""
+    levels = sorted({level for curve in curves.values() for level in curve})
+    columns = 2 if max(map(len, curves)) <= 18 else 1
+    axes = _axes(SMALL, 96, left=46, top=10 + 13 * -(-len(curves) // columns))
+    for variant, curve in curves.items():
+        look = order.index(variant)
+        axes.plot(
+            [levels.index(level) for level in sorted(curve)], [curve[level] for level in sorted(curve)],
+            marker=MARKERS[look % len(MARKERS)], color=LINES[look % len(LINES)], markersize=4, linewidth=1,
+            linestyle="--" if look == 0 else "-",
+        )  # fmt: skip
+    values = [value for curve in curves.values() for value in curve.values()]
+    if min(values) > 0 and max(values) > 20 * min(values):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 3) if max(values) < 300 * min(values) else (1,)))
+        axes.yaxis.set_minor_locator(NullLocator())
+        unit += ", log scale"
+    else:
+        axes.set_ylim(0, max(values) * 1.08 or 1)
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+    axes.yaxis.set_major_formatter(FuncFormatter(_tick))
+    axes.set_xticks(
+        range(len(levels)), [f"{level:g}" for level in levels], fontsize=8 if len(levels) > 6 else 9
+    )
+    axes.set(xlabel="percentile", ylabel=_short(unit, 20))
+    axes.grid(axis="y")
+    # A legend drops a label that starts with an underscore, so the names are set afterwards.
+    legend = axes.legend(
+        axes.lines, ["x" * min(len(name), 36) for name in curves], ncols=columns, frameon=False, loc="lower left",
+        bbox_to_anchor=(-0.22, 1.02), borderpad=0, labelspacing=0.35, columnspacing=1,
+    )  # fmt: skip
+    for text, name in zip(legend.get_texts(), curves, strict=True):
+        text.set_text(_short(name, 36))
+    return _svg(axes, "Latency by percentile, by variant")

@@ -1,0 +1,5 @@
+"""The results folder (docs/results-format.md). The runner imports this, so it stays free of pandas."""
+
+from patchcost_analysis.results.files import FORMAT, read_journal, read_manifest
+
+__all__ = ["FORMAT", "read_journal", "read_manifest"]

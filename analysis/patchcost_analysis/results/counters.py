@@ -1,0 +1,80 @@
+"""CPU time from the /proc text saved around a run."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+# A shorter view of a thread is mostly the rounding of /proc/uptime, which counts hundredths.
+MIN_THREAD_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class CpuUse:
+    """What a host did between two readings. Times are clock ticks, summed over its CPUs."""
+
+    seconds: float
+    user: int
+    kernel: int
+    interrupt: int
+    steal: int
+    idle: int
+    context_switches: int | None
+
+    @property
+    def busy(self) -> int:
+        return self.user + self.kernel + self.interrupt
+
+    def percent(self, ticks: int) -> float:
+        return 100 * ticks / (self.busy + self.steal + self.idle)
+
+
+@dataclass(frozen=True)
+class ClientUse:
+    """The highest shares of its time that any client thread spent running, and waiting for a CPU."""
+
+    running_pct: float
+    waiting_pct: float
+
+
+def cpu_use(before: str, after: str) -> CpuUse | None:
+    """None when a reading is absent or cut short, or the two are not from one boot."""
+    try:
+        (start, first, switches_before), (end, last, switches_after) = _reading(before), _reading(after)
+        user, nice, system, idle, iowait, irq, softirq, steal = (
+            b - a for a, b in zip(first, last, strict=True)
+        )
+    except (ValueError, IndexError, KeyError):
+        return None
+    switches = None if switches_before is None or switches_after is None else switches_after - switches_before
+    # The kernel lets iowait and steal step back, but nothing else.
+    use = CpuUse(
+        end - start, user + nice, system, irq + softirq, max(steal, 0), max(idle + iowait, 0), switches
+    )
+    if not use.seconds > 0 or min(use.user, use.kernel, use.interrupt) < 0 or use.busy + use.idle == 0:
+        return None
+    return use
+
+
+def _reading(text: str) -> tuple[float, list[int], int | None]:
+    uptime, *stat = (line.split() for line in text.splitlines() if line.strip())
+    fields = {words[0]: words[1:] for words in stat}
+    switches = int(fields["ctxt"][0]) if "ctxt" in fields else None
+    # The two guest columns after these eight are already counted in user and nice.
+    return float(uptime[0]), [int(word) for word in fields["cpu"][:8]], switches
+
+
+def client_use(lines: str | list[str]) -> ClientUse | None:
+    threads: dict[str, list[tuple[float, int, int]]] = defaultdict(list)
+    for line in lines.splitlines() if isinstance(lines, str) else lines:
+        try:
+            uptime, thread, running, waiting = line.split()[:4]
+            threads[thread].append((float(uptime), int(running), int(waiting)))
+        except ValueError:
+            continue  # A thread that ends while it is being read leaves half a line.
+    shares = []
+    for readings in threads.values():
+        seconds, running_ns, waiting_ns = (b - a for a, b in zip(readings[0], readings[-1], strict=True))
+        if seconds >= MIN_THREAD_SECONDS:
+            shares.append((running_ns / seconds / 1e7, waiting_ns / seconds / 1e7))
+    if not shares:
+        return None
+    return ClientUse(max(share[0] for share in shares), max(share[1] for share in shares))

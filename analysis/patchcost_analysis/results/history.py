@@ -1,0 +1,104 @@
+"""What the journal says became of each trial, and what else a reader must be told."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from patchcost_analysis.results.files import read_journal
+from patchcost_analysis.results.models import Event, validate
+from patchcost_analysis.study import Outcome
+
+FAILURES = {
+    "boot": (Outcome.BAD_BOOT, "did not boot"),
+    "state": (Outcome.BAD_BOOT, "did not take effect"),
+    "lost": (Outcome.RUN, "the host went away"),
+    "abandoned": (Outcome.NOT_RUN, "not tried"),
+}
+KNOWN_EVENTS = ("trial-", "workload-", "host-", "campaign-", "note")
+
+
+@dataclass(frozen=True)
+class Fate:
+    """How one attempt at one workload ended. Its runs count only when there is no reason."""
+
+    outcome: Outcome
+    reason: str = ""
+
+
+@dataclass
+class Attempt:
+    workloads: dict[str, Fate] = field(default_factory=dict)
+    failure: Fate | None = None
+
+
+class History:
+    def __init__(self, folder: Path) -> None:
+        self.events = [
+            validate(Event, event, f"{folder / 'journal.jsonl'}, event {number}")
+            for number, event in enumerate(read_journal(folder), 1)
+            if str(event.get("event")).startswith(KNOWN_EVENTS)
+        ]
+        self._trials: dict[tuple[str, int, str], dict[int, Attempt]] = defaultdict(dict)
+        self._failed_hosts: dict[str, str] = {}
+        for event in self.events:
+            if event.event == "host-failed":
+                self._failed_hosts[event.host] = event.reason
+            elif event.event.startswith(("trial-", "workload-")):
+                self._record(event)
+
+    def _record(self, event: Event) -> None:
+        attempt = self._trials[event.host, event.block, event.variant].setdefault(event.attempt, Attempt())
+        if event.event == "workload-finished":
+            attempt.workloads[event.workload] = Fate(Outcome.RUN)
+        elif event.event == "workload-failed":
+            attempt.workloads[event.workload] = Fate(Outcome.RUN, f"the workload failed: {event.reason}")
+        elif event.event == "trial-failed":
+            outcome, words = FAILURES.get(event.kind, (Outcome.RUN, "the trial failed"))
+            attempt.failure = Fate(outcome, f"{words}: {event.reason}")
+
+    def fates(self, host: str, block: int, variant: str, workload: str) -> dict[int, Fate]:
+        """By attempt. Exactly one is not superseded; it is attempt 0 when the workload never ended."""
+        attempts = sorted(self._trials.get((host, block, variant), {}).items())
+        ended = {
+            number: fate
+            for number, attempt in attempts
+            if (fate := attempt.workloads.get(workload) or attempt.failure)
+        }
+        finished = [number for number, fate in ended.items() if not fate.reason]
+        tried = [number for number, fate in ended.items() if fate.outcome != Outcome.NOT_RUN]
+        final = finished[0] if finished else max(tried or ended, default=0)
+        stopped = "the host had failed" if host in self._failed_hosts else "the campaign did not get this far"
+        fates = {final: ended.get(final, Fate(Outcome.NOT_RUN, f"not run: {stopped}"))}
+        for number, _ in attempts:
+            # An attempt after the one that finished the workload was there for other workloads.
+            if number != final and not (finished and number > final):
+                reason = ended[number].reason if number in ended else ""
+                fates[number] = Fate(Outcome.SUPERSEDED, reason)
+        return fates
+
+    def warnings(self) -> Iterator[str]:
+        """What belongs at the top of a report."""
+        marks = [event.event for event in self.events if event.event.startswith("campaign-")]
+        if marks[-1:] != ["campaign-finished"]:
+            yield "This campaign is unfinished; `patchcost resume` continues it."
+        for host, reason in self._failed_hosts.items():
+            yield f"Host {host} failed: {reason}"
+        touched = ("host-prepared", "trial-started", "host-restored")
+        last = {event.host: event.event for event in self.events if event.event in touched}
+        if unrestored := [host for host, event in last.items() if event != "host-restored"]:
+            yield (
+                f"Not restored by this campaign: {', '.join(unrestored)}. "
+                "Run `patchcost restore -i INVENTORY`."
+            )
+        for event in self.events:
+            if event.event == "trial-failed" and event.kind == "lost":
+                yield f"Host {event.host} went away under {event.variant} in block {event.block}: {event.reason}"
+
+    def notes(self) -> Iterator[str]:
+        for event in self.events:
+            if event.event == "note":
+                place = ", ".join(filter(None, [event.host, f"block {event.block}" if event.block else ""]))
+                yield f"{place}: {event.text}" if place else event.text
+            elif event.event == "host-restored":
+                yield from (f"Left on {event.host} after restoring: {left}" for left in event.left)

@@ -1,0 +1,173 @@
+"""A results folder as a table of samples. Everything that was planned gets a row, measured or not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from statistics import median
+from urllib.parse import unquote
+
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.metrics import usual_direction
+from patchcost_analysis.results.files import read_manifest
+from patchcost_analysis.results.history import Fate, History
+from patchcost_analysis.results.models import Host, Manifest, Schedule, State, load, validate
+from patchcost_analysis.results.runs import JudgedRun, judge_file
+from patchcost_analysis.results.state import fingerprint, state_table
+from patchcost_analysis.samples.table import Sample, frame_of
+from patchcost_analysis.study import Design, Outcome, Record, StateTable, Study
+
+# With fewer busy ticks in a run, one tick more or less is over 2% of the CPU for each operation.
+MIN_BUSY_TICKS = 50
+
+Boot = tuple[str, int, str, int]  # host, block, variant, attempt
+
+
+def load_folder(folder: Path) -> Study:
+    loader = _Loader(folder)
+    manifest = loader.manifest
+    samples = list(loader.samples())
+    if not samples:
+        raise InputError(f"{folder / 'schedule.json'}: no trial was scheduled")
+    design = Design.ATTRIBUTION if manifest.attribution else Design.BLOCKS
+    return Study(
+        name=manifest.name,
+        samples=frame_of(samples),
+        baselines=dict.fromkeys(manifest.variants, manifest.baseline),
+        margin_pct=manifest.margin_pct,
+        controls=frozenset(name for name, variant in manifest.variants.items() if variant.control),
+        design=Design.AS_IT_STOOD if manifest.boot == "none" else design,
+        warnings=tuple(loader.history.warnings()),
+        notes=tuple(dict.fromkeys(loader.notes())),
+        states=tuple(loader.state_tables()),
+        exposes={name: tuple(variant.exposes) for name, variant in manifest.variants.items()},
+        record=loader.record(),
+    )
+
+
+class _Loader:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = validate(Manifest, read_manifest(folder), folder / "manifest.json")
+        self.schedule = load(Schedule, folder / "schedule.json")
+        self.history = History(folder)
+        hosts = (load(Host, path) for path in _json_files(folder, "hosts/*.json"))
+        self.hosts = {host.host: host for host in hosts}
+        if missing := self.schedule.hosts.keys() - self.hosts.keys():
+            raise InputError(f"{folder / 'hosts'}: no file describes the scheduled host {min(missing)}")
+        self.tools: dict[str, set[str]] = defaultdict(set)
+        self.states: dict[Boot, State] = {}
+        self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
+        for trial in sorted(folder.glob("trials/*/*/")):
+            self._index(trial)
+        self.fingerprints = {boot: fingerprint(state) for boot, state in self.states.items()}
+
+    def _index(self, trial: Path) -> None:
+        if not (name := re.fullmatch(r"(\d+)-(.+)-(\d+)", trial.name)):
+            return
+        boot = (unquote(trial.parent.name), int(name[1]), unquote(name[2]), int(name[3]))
+        if (trial / "state.json").exists():
+            self.states[boot] = load(State, trial / "state.json")
+        for path in _json_files(trial, "*/*/*.json"):
+            if path.stem.isdecimal():
+                workload, case = unquote(path.parent.parent.name), unquote(path.parent.name)
+                self.run_files[boot, workload, case][int(path.stem)] = path
+
+    def targets(self) -> list[Host]:
+        # A target on which every variant was skipped may be absent from the schedule.
+        idle = [name for name, host in self.hosts.items() if host.skipped]
+        return [self.hosts[name] for name in dict.fromkeys([*self.schedule.hosts, *idle])]
+
+    def samples(self) -> Iterator[Sample]:
+        for host, (workload, plan) in product(self.targets(), self.manifest.workloads.items()):
+            for (case, spec), variant in product(plan.cases.items(), self.manifest.variants):
+                unit, better = usual_direction(spec.primary)
+                blank = Sample(
+                    host.host, "1", variant, workload, case, spec.primary, unit=unit, better=better,
+                    primary=True, valid=False, host_class=host.host_class, emulated=host.emulated,
+                )  # fmt: skip
+                if variant in host.skipped:
+                    yield blank._replace(outcome=Outcome.SKIPPED, reason=host.skipped[variant])
+                else:
+                    yield from _rows(list(self._runs(blank)))
+
+    def _runs(self, blank: Sample) -> Iterator[tuple[Sample, JudgedRun]]:
+        for block, order in enumerate(self.schedule.hosts.get(blank.host, []), 1):
+            if blank.variant not in order:
+                continue
+            for attempt, fate in self.history.fates(blank.host, block, blank.variant, blank.workload).items():
+                boot = (blank.host, block, blank.variant, attempt)
+                row = blank._replace(
+                    block=str(block), outcome=fate.outcome, state=self.fingerprints.get(boot, "")
+                )
+                files = self.run_files.get((boot, blank.workload, blank.case), {})
+                planned = range(1, self.manifest.runs + 1) if fate.outcome != Outcome.SUPERSEDED else ()
+                for number in sorted({*planned, *files}):
+                    yield row._replace(run=str(number)), self._judge(files.get(number), fate, row)
+
+    def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
+        run = judge_file(path, row.metric) if path else JudgedRun(faults=("its file is missing",))
+        for tool, version in run.tools.items():
+            self.tools[tool].add(version or "version not given")
+        if fate.outcome == Outcome.SUPERSEDED:
+            return replace(
+                run, faults=(f"from an attempt that was cut short: {fate.reason or 'interrupted'}",)
+            )
+        if fate.reason:
+            return replace(run, faults=(fate.reason,))
+        if not row.state:
+            return replace(run, faults=("its boot has no proof of state",))
+        return run
+
+    def notes(self) -> Iterator[str]:
+        yield from self.history.notes()
+        for host in self.hosts.values():
+            yield from (f"Preflight on {host.host}: {warning}" for warning in host.warnings)
+
+    def state_tables(self) -> Iterator[StateTable]:
+        classes: dict[str, dict[str, list[State]]] = defaultdict(lambda: defaultdict(list))
+        for (host, _, variant, _), state in self.states.items():
+            if host in self.hosts:
+                classes[self.hosts[host].host_class][variant].append(state)
+        for host_class, boots in classes.items():
+            if ordered := {variant: boots[variant] for variant in self.manifest.variants if variant in boots}:
+                yield state_table(host_class, ordered)
+
+    def record(self) -> Record:
+        campaign = self.folder / "campaign.yml"
+        return Record(
+            created=self.manifest.created,
+            patchcost=self.manifest.patchcost,
+            inventory=tuple(self.manifest.inventory),
+            seed=self.schedule.seed,
+            campaign=campaign.read_text("utf-8-sig", errors="replace") if campaign.is_file() else "",
+            targets=tuple(host.host for host in self.targets()),
+            load_hosts=tuple(name for name, host in self.hosts.items() if host.role == "loadgen"),
+            tools={tool: tuple(sorted(versions)) for tool, versions in sorted(self.tools.items())},
+        )
+
+
+def _json_files(folder: Path, pattern: str) -> list[Path]:
+    # macOS leaves a ._NAME file beside each one that it copies to a foreign disk.
+    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("._"))
+
+
+def _rows(runs: list[tuple[Sample, JudgedRun]]) -> Iterator[Sample]:
+    """The rows of one case and variant on one host."""
+    # Judged for all these runs at once: dropping only those with few ticks would keep the dearer ones.
+    ticks = [run.busy_ticks for _, run in runs if not run.faults]
+    enough_ticks = bool(ticks) and median(ticks) >= MIN_BUSY_TICKS
+    for blank, run in runs:
+        row = blank._replace(valid=not run.faults, reason="; ".join(run.faults))
+        metrics = [m for m in run.metrics if enough_ticks or not m.name.startswith("cpu_per_op")]
+        if all(metric.name != blank.metric for metric in metrics):
+            row = row._replace(
+                valid=False, reason=row.reason or f"too few clock ticks to give {blank.metric}"
+            )
+            yield row
+        for m in metrics:
+            yield row._replace(
+                metric=m.name, value=m.value, unit=m.unit, better=m.better, primary=m.name == blank.metric
+            )

@@ -1,0 +1,1 @@
+"""The table of samples, and the CSV that holds it."""

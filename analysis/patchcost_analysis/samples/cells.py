@@ -1,0 +1,13 @@
+"""Text in a CSV cell. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+
+import re
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+
+
+def protect(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unprotect(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

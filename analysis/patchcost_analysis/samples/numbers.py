@@ -1,0 +1,73 @@
+"""A column of numbers as spreadsheets save it: with decimal commas, and with thousands grouped."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+ABSENT = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \u00a0\u202f\u2009'\u2019](?=\d{3}(?!\d))")
+_POINT = re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
+_COMMA = re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:[eE][+-]?\d+)?")
+
+
+class NumberError(ValueError):
+    def __init__(self, position: int, cause: str) -> None:
+        super().__init__(cause)
+        self.position = position
+
+
+def parse_numbers(cells: Sequence[str], *, point_is_usual: bool) -> NDArray[np.float64]:
+    """Absent figures become NaN. The whole column decides which mark is the decimal one.
+
+    `point_is_usual` settles 1.234, for a file whose delimiter shows that it was not saved with decimal commas.
+    """
+    if point_is_usual:
+        try:
+            return _finite(np.array([float(cell or "nan") for cell in cells]), cells)
+        except NumberError:
+            raise
+        except ValueError:
+            pass
+    cleaned = [_SPACED_THOUSANDS.sub("", cell.strip()).replace("\u2212", "-") for cell in cells]
+    cleaned = ["" if cell.lower() in ABSENT else cell for cell in cleaned]
+    grouping = "." if _decimal_mark(cleaned, point_is_usual) == "," else ","
+    return _finite(
+        np.array([float(c.replace(grouping, "").replace(",", ".") or "nan") for c in cleaned]), cells
+    )
+
+
+def _decimal_mark(cells: Sequence[str], point_is_usual: bool) -> str:
+    proof: dict[str, int] = {}
+    doubtful = None
+    for position, cell in enumerate(cells):
+        if not cell or cell.isdecimal():
+            continue
+        point, comma = _POINT.fullmatch(cell), _COMMA.fullmatch(cell)
+        if not point and not comma:
+            raise NumberError(position, f"{cell!r} is not a number")
+        if not (point and comma):
+            proof.setdefault("." if point else ",", position)
+        elif doubtful is None and ("," in cell or ("." in cell and not point_is_usual)):
+            doubtful = position
+    if len(proof) == 2:
+        first, second = sorted(proof.values())
+        raise NumberError(second, f"{cells[second]!r} and {cells[first]!r} use different decimal marks")
+    if not proof and doubtful is not None:
+        raise NumberError(
+            doubtful,
+            f"{cells[doubtful]!r} could be a decimal or a number in the thousands; "
+            "save the file with commas between fields, decimal points and no thousands separators",
+        )
+    return next(iter(proof), ".")
+
+
+def _finite(values: NDArray[np.float64], cells: Sequence[str]) -> NDArray[np.float64]:
+    # Far beyond any measurement, and small enough that sums and ratios stay finite.
+    sizes = np.abs(values)
+    wild = (sizes > 1e30) | ((sizes > 0) & (sizes < 1e-30))
+    if wild.any():
+        position = int(wild.argmax())
+        raise NumberError(position, f"{cells[position]!r} is outside the range from 1e-30 to 1e30")
+    return values

@@ -1,0 +1,193 @@
+"""Read a samples CSV into a study."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.metrics import CONTEXT
+from patchcost_analysis.samples.grid import read_grid
+from patchcost_analysis.samples.numbers import NumberError, parse_numbers
+from patchcost_analysis.samples.table import CASE, Sample, settle
+from patchcost_analysis.study import DEFAULT_CONFIDENCE, DEFAULT_MARGIN_PCT, Design, Outcome, Study
+
+REQUIRED = ("host", "block", "variant", "workload", "metric", "value", "unit", "better")
+OPTIONAL = {*Sample._fields, "baseline", "control", "margin_pct", "design"}
+TRUTH = {
+    **dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai"], True),
+    **dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "falsch", "faux"], False),
+}
+OUR_METRICS = re.compile(rf"throughput|bandwidth|cpu_per_op|latency_\S+|{'|'.join(CONTEXT)}", re.IGNORECASE)
+
+
+def load_csv(path: Path, baseline: str | None = None) -> Study:
+    sheet = _Sheet(path)
+    samples = sheet.samples()
+    variants = [str(variant) for variant in samples["variant"].unique()]
+    baselines = sheet.baselines(variants)
+    notes = []
+    if not baselines:
+        first = next((variant for variant in variants if variant.lower() == "baseline"), variants[0])
+        baselines = dict.fromkeys(variants, first)
+        if baseline is None and len(variants) > 1:
+            notes.append(f"The file names no baseline, so {first} was taken; --baseline chooses another.")
+    return Study(
+        name=path.stem,
+        samples=settle(samples),
+        baselines=baselines,
+        margin_pct=sheet.setting("margin_pct", _margin, DEFAULT_MARGIN_PCT),
+        controls=frozenset(samples.loc[sheet.flag("control", False), "variant"].unique()),
+        design=sheet.setting("design", _one_of({d.value: d for d in Design}), Design.BLOCKS),
+        notes=tuple(notes),
+    )
+
+
+class _Sheet:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        grid = read_grid(path, REQUIRED, OPTIONAL, numeric="value")
+        self.cells, self.delimiter = grid.cells, grid.delimiter
+        if self.cells.empty:
+            raise InputError(f"{path}: there are no samples under the header")
+
+    def refuse(self, row: object, cause: str) -> NoReturn:
+        raise InputError(f"{self.path}, row {row}: {cause}")
+
+    def column(self, name: str, convert: Callable[[str], Any] = str, default: Any = "") -> "pd.Series[Any]":
+        """Convert each distinct text once. An empty cell gets the default; None means that it has none."""
+        if name not in self.cells:
+            return pd.Series(default, index=self.cells.index, dtype="category")
+        column = self.cells[name].cat.remove_unused_categories()
+        converted = []
+        for text in column.cat.categories:
+            try:
+                if not text and default is None:
+                    raise ValueError("is empty")
+                converted.append(convert(text) if text else default)
+            except ValueError as error:
+                self.refuse((column == text).idxmax(), f"{name} {f'{text!r} ' if text else ''}{error}")
+        codes, values = pd.factorize(pd.Series(converted))
+        return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], values), index=column.index)
+
+    def flag(self, name: str, default: bool) -> "pd.Series[bool]":
+        return self.column(name, _one_of(TRUTH, "true or false"), default).astype(bool)
+
+    def setting(self, name: str, convert: Callable[[str], Any], default: Any) -> Any:
+        if name not in self.cells or not (given := self.cells[name] != "").any():
+            return default
+        values = self.column(name, convert, default)[given]
+        if (other := values != values.iloc[0]).any():
+            self.refuse(other.idxmax(), f"{name} must be the same in every row")
+        return convert(self.cells.loc[given, name].iloc[0])
+
+    def samples(self) -> pd.DataFrame:
+        try:
+            values = parse_numbers(self.cells["value"].tolist(), point_is_usual=self.delimiter != ";")
+        except NumberError as error:
+            self.refuse(self.cells.index[error.position], f"value {error}")
+        columns = {
+            **{name: self.column(name, default=None) for name in ("host", "variant", "workload")},
+            **{name: self.column(name) for name in ("case", "unit", "reason", "host_class", "state")},
+            "block": self.column("block", _label, None),
+            "run": self.column("run", _label),
+            "metric": self.column("metric", lambda t: t.lower() if OUR_METRICS.fullmatch(t) else t, None),
+            "value": pd.Series(values, index=self.cells.index),
+            "better": self.column("better", _one_of({"higher": "higher", "lower": "lower"}), None),
+            "valid": self.flag("valid", True),
+            "emulated": self.flag("emulated", False),
+            "primary": self.flag("primary", False),
+            "confidence": self.column("confidence", _confidence, DEFAULT_CONFIDENCE).astype(float),
+            "outcome": self.column("outcome", _one_of({o.value: o.value for o in Outcome}), "run"),
+        }
+        frame = pd.DataFrame({name: columns[name] for name in Sample._fields})
+        frame["valid"] &= frame["outcome"] == "run"
+        if (absent := frame["valid"] & frame["value"].isna()).any():
+            frame["reason"] = frame["reason"].astype(str).mask(absent, "the row has no value")
+            frame["valid"] &= ~absent
+        for name in ("host", "variant", "workload", "case", "metric", "host_class"):
+            self._refuse_two_spellings(frame, name)
+        figures = frame[frame["value"].notna()]
+        for name in ("unit", "better"):
+            self._refuse_mixture(figures, [*CASE, "metric"], name, "unlike figures are never merged")
+        self._refuse_mixture(frame[frame["primary"]], CASE, "metric", "a case has one primary metric")
+        frame["run"] = self._runs(frame)
+        return frame
+
+    def _refuse_two_spellings(self, frame: pd.DataFrame, name: str) -> None:
+        seen: dict[str, str] = {}
+        for text in frame[name].unique():
+            if (first := seen.setdefault(text.casefold(), text)) != text and "state" not in self.cells:
+                row = (frame[name] == text).idxmax()
+                self.refuse(
+                    row, f"{name} {text!r} differs from {first!r} only in letter case; use one spelling"
+                )
+
+    def _refuse_mixture(self, frame: pd.DataFrame, within: list[str], name: str, rule: str) -> None:
+        kinds = frame[[*within, name]].drop_duplicates()
+        if (second := kinds.duplicated(within)).any():
+            row = second.idxmax()
+            first = (kinds[within] == kinds.loc[row, within]).all(axis=1).idxmax()
+            self.refuse(
+                row, f"{name} is {kinds[name][row]!r}, but {kinds[name][first]!r} in row {first}; {rule}"
+            )
+
+    def _runs(self, frame: pd.DataFrame) -> "pd.Series[Any]":
+        key = [*CASE, "metric", "host", "block", "variant"]
+        if (frame["run"] == "").all():
+            numbers = (frame.groupby(key, observed=True, sort=False).cumcount() + 1).astype("category")
+            return numbers.cat.rename_categories(str)
+        counted = frame.loc[(frame["outcome"] != Outcome.SUPERSEDED) & (frame["run"] != ""), [*key, "run"]]
+        if (again := counted.duplicated()).any():
+            self.refuse(
+                again.idxmax(), "an earlier row has the same host, block, variant, case, metric and run"
+            )
+        return frame["run"]
+
+    def baselines(self, variants: list[str]) -> dict[str, str]:
+        named = pd.DataFrame({"variant": self.column("variant"), "baseline": self.column("baseline")})
+        named = named[named["baseline"] != ""].drop_duplicates()
+        self._refuse_mixture(named, ["variant"], "baseline", "a variant has one baseline")
+        given = dict(zip(named["variant"], named["baseline"], strict=True))
+        # A file filtered in a spreadsheet may have lost its baseline.
+        if not given or not set(given.values()) <= set(variants):
+            return {}
+        return {variant: given.get(variant, next(iter(given.values()))) for variant in variants}
+
+
+def _one_of(choices: Mapping[str, Any], expected: str = "") -> Callable[[str], Any]:
+    def convert(text: str) -> Any:
+        if text.lower() not in choices:
+            raise ValueError(f"must be {expected or ' or '.join(choices)}")
+        return choices[text.lower()]
+
+    return convert
+
+
+def _label(text: str) -> str:
+    """Blocks and runs are labels, but a spreadsheet may save 1 as 1.0 or 01."""
+    whole = re.fullmatch(r"0*(\d+?)(?:[.,]0{1,2})?", text)
+    return whole[1] if whole else text
+
+
+def _percent(text: str) -> float:
+    try:
+        return float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise ValueError("is not a number") from None
+
+
+def _confidence(text: str) -> float:
+    level = _percent(text)
+    level = level / 100 if level >= 50 else level
+    if not 0.5 <= level <= 0.999999:
+        raise ValueError("must be a level from 0.5 to 0.999999, such as 0.95")
+    return level
+
+
+def _margin(text: str) -> float:
+    if not 0 <= (margin := _percent(text)) < 100:
+        raise ValueError("must be from 0 to under 100")
+    return margin

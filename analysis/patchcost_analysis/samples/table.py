@@ -1,0 +1,61 @@
+"""The table of samples: a row for each run and metric."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pandas as pd
+
+from patchcost_analysis.study import DEFAULT_CONFIDENCE, Outcome
+
+
+class Sample(NamedTuple):
+    host: str
+    block: str
+    variant: str
+    workload: str
+    case: str
+    metric: str
+    value: float = math.nan
+    unit: str = ""
+    better: str = "higher"
+    run: str = "1"
+    valid: bool = True
+    reason: str = ""
+    emulated: bool = False
+    host_class: str = ""
+    primary: bool = False
+    confidence: float = DEFAULT_CONFIDENCE
+    outcome: str = Outcome.RUN
+    state: str = ""  # a digest of the boot's proof of state
+
+
+TEXT_COLUMNS = [name for name, kind in Sample.__annotations__.items() if kind is str]
+CASE = ["host_class", "workload", "case"]
+
+
+def frame_of(samples: Iterable[Sample]) -> pd.DataFrame:
+    frame = pd.DataFrame(list(samples), columns=Sample._fields)
+    # A reason may quote many lines of a tool's output; a row of the CSV is one line.
+    frame["reason"] = [" ".join(reason.split()) for reason in frame["reason"]]
+    frame["outcome"] = [str(outcome) for outcome in frame["outcome"]]
+    return settle(frame)
+
+
+def settle(frame: pd.DataFrame) -> pd.DataFrame:
+    """Give every case one primary metric, and refuse a run whose primary shows that it did no work."""
+    frame = frame.astype(dict.fromkeys(TEXT_COLUMNS, "category")).reset_index(drop=True)
+    case = frame.groupby(CASE, observed=True, sort=False).ngroup().to_numpy()
+    metric = frame["metric"].cat.codes.to_numpy()
+    preference = 2 * frame["primary"].astype(int) + (frame["metric"] == "throughput")
+    chosen_row = preference.groupby(case).idxmax().to_numpy()
+    frame["primary"] = metric == metric[chosen_row][case]
+
+    idle = frame["valid"] & frame["primary"] & (frame["better"] == "higher") & (frame["value"] == 0)
+    if idle.any():
+        run = frame.groupby([*CASE, "host", "block", "variant", "run"], observed=True, sort=False).ngroup()
+        spoilt = run.isin(run[idle]) & frame["valid"]
+        reasons = frame["reason"].astype(str).mask(spoilt, "the run did no work: its primary metric is 0")
+        frame["reason"] = reasons.astype("category")
+        frame["valid"] &= ~spoilt
+    return frame

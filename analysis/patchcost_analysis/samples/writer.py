@@ -1,0 +1,18 @@
+"""Write a study as a samples CSV that gives the same comparisons when it is read back."""
+
+from patchcost_analysis.samples.cells import protect
+from patchcost_analysis.samples.table import TEXT_COLUMNS
+from patchcost_analysis.study import Study
+
+
+def samples_csv(study: Study) -> str:
+    frame = study.samples.copy()
+    frame["baseline"] = frame["variant"].map(dict(study.baselines))
+    frame["control"] = frame["variant"].isin(study.controls)
+    frame["margin_pct"] = study.margin_pct
+    frame["design"] = study.design.value
+    for column in [*TEXT_COLUMNS, "baseline"]:
+        frame[column] = frame[column].map(protect)
+    for column in ["valid", "emulated", "primary", "control"]:
+        frame[column] = frame[column].map({True: "true", False: "false"})
+    return frame.to_csv(index=False, lineterminator="\n")

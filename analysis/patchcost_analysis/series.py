@@ -1,0 +1,161 @@
+"""Samples gathered into boots. The boot is the sample, so its runs are averaged before anything else."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from patchcost_analysis.samples.table import CASE
+from patchcost_analysis.stats.diagnostics import Ints
+from patchcost_analysis.stats.intervals import Floats
+from patchcost_analysis.study import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Boots:
+    """One variant's valid boots for one metric, in order of host and block. Each array has an item a boot."""
+
+    slot: Ints  # equal for the same host and block
+    host: Ints  # into Dataset.hosts
+    block: Ints  # into Dataset.blocks
+    state: Ints  # equal for the same proof of state; -1 without one
+    mean: Floats
+    runs: Ints
+    scatter: Floats  # the runs' sum of squared deviations, as shares of their mean
+    confidence: float
+
+
+@dataclass
+class Losses:
+    """One variant's runs that gave no figure for one metric."""
+
+    reasons: dict[Outcome, Counter[str]] = field(default_factory=dict)
+    bad_boots: set[tuple[str, str]] = field(default_factory=set)
+
+    def count(self, *outcomes: Outcome) -> int:
+        return sum(self.reasons[outcome].total() for outcome in outcomes if outcome in self.reasons)
+
+    def commonest(self, *outcomes: Outcome) -> str:
+        reasons = sum((self.reasons.get(outcome, Counter()) for outcome in outcomes), Counter[str]())
+        return reasons.most_common(1)[0][0] or "no reason given" if reasons else ""
+
+
+@dataclass(eq=False)
+class Series:
+    metric: str
+    unit: str
+    better: str
+    boots: dict[str, Boots] = field(default_factory=dict)
+    losses: dict[str, Losses] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Case:
+    host_class: str
+    workload: str
+    case: str
+    primary: Series
+    metrics: dict[str, Series]  # the primary first
+
+    @property
+    def label(self) -> str:
+        return case_label(self.workload, self.case)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    cases: list[Case]
+    hosts: list[str]
+    blocks: list[str]
+
+    def place(self, boots: Boots, position: int) -> str:
+        return f"block {self.blocks[boots.block[position]]} on {self.hosts[boots.host[position]]}"
+
+
+def case_label(workload: str, case: str) -> str:
+    return workload if case in ("", workload) else f"{workload} {case}"
+
+
+def gather(samples: pd.DataFrame) -> Dataset:
+    hosts = sorted(samples["host"].cat.categories, key=_natural)
+    blocks = sorted(samples["block"].cat.categories, key=_natural)
+    frame = samples.assign(series=samples.groupby([*CASE, "metric"], observed=True, sort=False).ngroup())
+    cases, series = _outline(frame)
+    _add_boots(series, frame[frame["valid"]], hosts, blocks)
+    _add_losses(series, frame[~frame["valid"]])
+    return Dataset(cases, hosts, blocks)
+
+
+def _natural(label: str) -> list[str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", label)]
+
+
+def _outline(frame: pd.DataFrame) -> tuple[list[Case], dict[int, Series]]:
+    # A row without a figure only guesses at the unit, so one with a figure speaks for the series.
+    speakers = frame["value"].notna().groupby(frame["series"]).idxmax()
+    columns = [*CASE, "series", "metric", "unit", "better", "primary"]
+    series: dict[int, Series] = {}
+    members: dict[tuple[str, str, str], list[Series]] = {}
+    for host_class, workload, case, number, metric, unit, better, primary in zip(
+        *(frame[column].loc[speakers].tolist() for column in columns), strict=True
+    ):
+        series[number] = Series(metric, unit, better)
+        group = members.setdefault((host_class, workload, case), [])
+        group.insert(0 if primary else len(group), series[number])
+    return [Case(*key, group[0], {s.metric: s for s in group}) for key, group in members.items()], series
+
+
+def _add_boots(series: dict[int, Series], valid: pd.DataFrame, hosts: list[str], blocks: list[str]) -> None:
+    if valid.empty:
+        return
+
+    def codes(column: "pd.Series[str]") -> Ints:
+        return column.cat.codes.to_numpy().astype(np.int64)
+
+    host, block = (
+        codes(valid["host"].cat.set_categories(hosts)),
+        codes(valid["block"].cat.set_categories(blocks)),
+    )
+    variants = valid["variant"].cat.categories.tolist()
+    side = valid["series"].to_numpy() * len(variants) + codes(valid["variant"])
+    slot = host * len(blocks) + block
+    order = np.lexsort((slot, side))
+    starts = np.flatnonzero(np.diff(side[order], prepend=-1) | np.diff(slot[order], prepend=-1))
+    values = valid["value"].to_numpy()[order]
+    runs = np.diff(starts, append=len(values))
+    mean = np.add.reduceat(values, starts) / runs
+    shares = (values - np.repeat(mean, runs)) / np.repeat(np.where(mean == 0, 1, mean), runs)
+    scatter = np.add.reduceat(shares**2, starts)
+    first = order[starts]
+    state = np.where(valid["state"] == "", -1, codes(valid["state"]))
+    columns = (slot[first], host[first], block[first], state[first])
+    confidence = np.maximum.reduceat(valid["confidence"].to_numpy()[order], starts)
+    side = side[first]
+    for start, end in pairwise([*np.flatnonzero(np.diff(side, prepend=-1)).tolist(), len(side)]):
+        number, variant = divmod(int(side[start]), len(variants))
+        own = slice(start, end)
+        slots, own_hosts, own_blocks, states = (column[own] for column in columns)
+        series[number].boots[variants[variant]] = Boots(
+            slots,
+            own_hosts,
+            own_blocks,
+            states,
+            mean[own],
+            runs[own],
+            scatter[own],
+            float(confidence[own].max()),
+        )
+
+
+def _add_losses(series: dict[int, Series], lost: pd.DataFrame) -> None:
+    columns = ["series", "variant", "outcome", "reason", "host", "block"]
+    for number, variant, outcome, reason, host, block in zip(
+        *(lost[c].tolist() for c in columns), strict=True
+    ):
+        losses = series[number].losses.setdefault(variant, Losses())
+        losses.reasons.setdefault(Outcome(outcome), Counter())[reason] += 1
+        if outcome == Outcome.BAD_BOOT:
+            losses.bad_boots.add((host, block))

@@ -1,0 +1,1 @@
+"""Statistics on plain arrays. docs/statistics.md gives the reasons."""

@@ -1,0 +1,94 @@
+"""Student's t intervals for the logarithm of a ratio."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Floats = NDArray[np.float64]
+
+# Below this, a difference of logarithms is the rounding of floats.
+ROUNDING = 1e-12
+MAX_SAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean log ratio. With one sample a side it has no standard error, and so no interval."""
+
+    mean: float
+    n: int
+    error: float | None = None
+    freedom: float = 0
+
+    def interval(self, confidence: float) -> tuple[float, float] | None:
+        if self.error is None:
+            return None
+        half = quantile(self.freedom, confidence) * self.error
+        return self.mean - half, self.mean + half
+
+    @property
+    def p_value(self) -> float | None:
+        if self.error is None:
+            return None
+        if self.error == 0:
+            return float(self.mean == 0)
+        return two_sided_p(self.mean / self.error, self.freedom)
+
+    def samples_for(self, half_width: float, confidence: float) -> int | None:
+        """Samples a side that would narrow the interval to this, if the noise held; None past MAX_SAMPLES."""
+        if self.error is None or half_width <= 0:
+            return None
+        spread = self.error * math.sqrt(self.n)
+        # The normal quantile gives a lower bound, from which t needs only a few steps.
+        least = (float(special.ndtri((1 + confidence) / 2)) * spread / half_width) ** 2
+        for n in range(max(3, int(min(least, MAX_SAMPLES + 1))), MAX_SAMPLES + 1):
+            freedom = self.freedom * (n - 1) / (self.n - 1)
+            if quantile(freedom, confidence) * spread / math.sqrt(n) <= half_width:
+                return n
+        return None
+
+
+def quantile(freedom: float, confidence: float) -> float:
+    return float(special.stdtrit(freedom, (1 + confidence) / 2))
+
+
+def two_sided_p(t: float, freedom: float) -> float:
+    return 2 * float(special.stdtr(freedom, -abs(t)))
+
+
+def paired(log_ratios: Floats) -> Estimate:
+    n = len(log_ratios)
+    mean, variance = _moments(log_ratios)
+    if n < 2:
+        return Estimate(_denoise(mean), n)
+    return Estimate(_denoise(mean), n, _denoise(math.sqrt(variance / n)), n - 1)
+
+
+def welch(before_logs: Floats, after_logs: Floats) -> Estimate:
+    n_before, n_after = len(before_logs), len(after_logs)
+    (before, before_variance), (after, after_variance) = _moments(before_logs), _moments(after_logs)
+    mean, n = _denoise(after - before), min(n_before, n_after)
+    if n < 2:
+        return Estimate(mean, n)
+    a, b = before_variance / n_before, after_variance / n_after
+    error = _denoise(math.sqrt(a + b))
+    freedom = (a + b) ** 2 / (a**2 / (n_before - 1) + b**2 / (n_after - 1)) if error else n - 1
+    return Estimate(mean, n, error, freedom)
+
+
+def percent(log_ratio: float) -> float:
+    # Two wild samples can give a bound that no float holds.
+    return 100 * math.expm1(min(log_ratio, 700))
+
+
+def _moments(values: Floats) -> tuple[float, float]:
+    mean = float(values.sum()) / len(values)
+    deviations = values - mean
+    return mean, float(deviations @ deviations) / max(len(values) - 1, 1)
+
+
+def _denoise(value: float) -> float:
+    return 0.0 if abs(value) < ROUNDING else value

@@ -1,0 +1,50 @@
+"""From an interval to a word."""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+
+from patchcost_analysis.stats.intervals import ROUNDING, Estimate, percent
+
+MIN_SAMPLES = 3
+
+
+class Verdict(StrEnum):
+    WORSE = "worse"
+    BETTER = "better"
+    WITHIN_MARGIN = "within-margin"
+    INCONCLUSIVE = "inconclusive"
+
+
+def verdict(estimate: Estimate, better: str, margin_pct: float, confidence: float) -> Verdict:
+    interval = estimate.interval(confidence)
+    if interval is None or estimate.n < MIN_SAMPLES:
+        return Verdict.INCONCLUSIVE
+    low, high = map(percent, interval)
+    if max(-low, high) <= margin_pct + ROUNDING:
+        return Verdict.WITHIN_MARGIN
+    if low > 0 or high < 0:
+        return Verdict.BETTER if (low > 0) == (better == "higher") else Verdict.WORSE
+    return Verdict.INCONCLUSIVE
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values, in the order given."""
+    adjusted = [1.0] * len(p_values)
+    highest = 0.0
+    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[position]))
+        adjusted[position] = highest
+    return adjusted
+
+
+def samples_to_decide(
+    estimate: Estimate, margin_pct: float, confidence: float, family: int = 1
+) -> int | None:
+    """Samples a side after which the interval would leave zero or fit the margin, if the estimate held."""
+    room = min(math.log1p(margin_pct / 100) - estimate.mean, estimate.mean - math.log1p(-margin_pct / 100))
+    ways = [
+        estimate.samples_for(room, confidence),
+        estimate.samples_for(abs(estimate.mean), 1 - (1 - confidence) / family),
+    ]
+    return min((max(n, estimate.n + 1) for n in ways if n is not None), default=None)

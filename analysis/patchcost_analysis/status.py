@@ -1,0 +1,107 @@
+"""Whether a comparison may show a figure at all. A variant that breaks must never look harmless."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+import numpy as np
+
+from patchcost_analysis.series import Boots, Losses, Series
+from patchcost_analysis.stats.diagnostics import Ints
+from patchcost_analysis.study import Design, Outcome, Study
+
+# When one side loses this much more of its runs than the other, the runs that are left are a biased sample.
+LOPSIDED = Fraction(1, 3)
+LOST = (Outcome.RUN, Outcome.BAD_BOOT)
+
+
+class Status(StrEnum):
+    MEASURED = "measured"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    name: str
+    boots: Boots | None
+    losses: Losses
+
+    @classmethod
+    def of(cls, series: Series, name: str) -> "Side":
+        return cls(name, series.boots.get(name), series.losses.get(name) or Losses())
+
+    @property
+    def lost(self) -> int:
+        return self.losses.count(*LOST)
+
+    @property
+    def tried(self) -> int:
+        return self.lost + (int(self.boots.runs.sum()) if self.boots else 0)
+
+    def loss_in_words(self) -> str:
+        return (
+            f"{self.lost} of {self.tried} runs of {self.name} were invalid ({self.losses.commonest(*LOST)})"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """The boots that enter a comparison, as positions in each side's arrays."""
+
+    baseline: Boots
+    variant: Boots
+    in_baseline: Ints
+    in_variant: Ints
+    same_state: int = 0  # blocks left out because the variant changed nothing there
+
+
+def match(study: Study, baseline: Side, variant: Side) -> Matched | None:
+    a, b = baseline.boots, variant.boots
+    if a is None or b is None:
+        return None
+    if study.design == Design.UNPAIRED:
+        return Matched(a, b, np.arange(len(a.slot)), np.arange(len(b.slot)))
+    in_b = np.minimum(np.searchsorted(b.slot, a.slot), len(b.slot) - 1)
+    in_a = np.flatnonzero(b.slot[in_b] == a.slot)
+    in_b = in_b[in_a]
+    if {baseline.name, variant.name} & study.controls:
+        return Matched(a, b, in_a, in_b)
+    same = (a.state[in_a] == b.state[in_b]) & (a.state[in_a] >= 0)
+    return Matched(a, b, in_a[~same], in_b[~same], int(same.sum()))
+
+
+def obstacle(baseline: Side, variant: Side, matched: Matched | None) -> tuple[Status, str] | None:
+    """Why a case's primary metric, and with it the whole case, has no figure."""
+    for side in (variant, baseline):
+        if not side.tried and side.losses.count(Outcome.SKIPPED):
+            whose = "" if side is variant else f"the baseline {side.name} was skipped: "
+            return Status.SKIPPED, whose + side.losses.commonest(Outcome.SKIPPED)
+    if len(variant.losses.bad_boots) > len(baseline.losses.bad_boots):
+        return Status.FAILED, _bad_boots(variant)
+    for side, other in ((variant, baseline), (baseline, variant)):
+        if side.lost and (side.boots is None or _lopsided(side, other)):
+            return Status.FAILED, _bad_boots(side) if side.losses.bad_boots else side.loss_in_words()
+    if matched and len(matched.in_baseline):
+        return None
+    if matched and matched.same_state:
+        return Status.FAILED, (
+            f"{variant.name} came up in the same state as {baseline.name}, so there was no change to measure"
+        )
+    for side in (variant, baseline):
+        if side.losses.count(Outcome.NOT_RUN):
+            return Status.FAILED, f"no block is complete ({side.losses.commonest(Outcome.NOT_RUN)})"
+    for side in (variant, baseline):
+        if side.boots is None:
+            return Status.SKIPPED, f"{side.name} has no samples of this case"
+    return Status.FAILED, f"no host and block has valid runs of both {baseline.name} and {variant.name}"
+
+
+def _lopsided(side: Side, other: Side) -> bool:
+    gap = Fraction(side.lost, side.tried) - Fraction(other.lost, other.tried or 1)
+    return side.lost >= 2 and gap > LOPSIDED
+
+
+def _bad_boots(side: Side) -> str:
+    count = len(side.losses.bad_boots)
+    return f"in {count} boot{'s' * (count != 1)}, {side.name} {side.losses.commonest(Outcome.BAD_BOOT)}"

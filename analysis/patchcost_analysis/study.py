@@ -1,0 +1,94 @@
+"""A study: samples, and what is needed to judge them. Every kind of input is loaded into one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from patchcost_analysis.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_MARGIN_PCT = 2.0
+DEFAULT_CONFIDENCE = 0.95
+
+
+class Outcome(StrEnum):
+    """What became of a planned run."""
+
+    RUN = "run"  # valid or not
+    BAD_BOOT = "bad-boot"  # no boot, or the wrong state
+    SKIPPED = "skipped"
+    NOT_RUN = "not-run"
+    SUPERSEDED = "superseded"  # from an attempt that was cut short
+
+
+class Design(StrEnum):
+    BLOCKS = "blocks"
+    ATTRIBUTION = "attribution"
+    AS_IT_STOOD = "as-it-stood"
+    UNPAIRED = "unpaired"
+
+
+@dataclass(frozen=True)
+class StateRow:
+    name: str
+    values: tuple[str, ...]
+
+    @property
+    def differs(self) -> bool:
+        return len(set(self.values)) > 1
+
+
+@dataclass(frozen=True)
+class StateTable:
+    host_class: str
+    variants: tuple[str, ...]
+    boots: tuple[int, ...]
+    rows: tuple[StateRow, ...]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What it takes to repeat a campaign."""
+
+    created: str
+    patchcost: str
+    inventory: tuple[str, ...]
+    seed: int | None
+    campaign: str
+    targets: tuple[str, ...]
+    load_hosts: tuple[str, ...]
+    tools: Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    name: str
+    samples: "pd.DataFrame"  # with the columns of samples.table.Sample
+    baselines: Mapping[str, str]  # each variant, in order, to its baseline; a baseline to itself
+    margin_pct: float = DEFAULT_MARGIN_PCT
+    controls: frozenset[str] = frozenset()
+    design: Design = Design.BLOCKS
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    states: tuple[StateTable, ...] = ()
+    exposes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    record: Record | None = None
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(baseline, variant) for variant, baseline in self.baselines.items() if variant != baseline]
+
+    def with_baseline(self, name: str, source: object) -> "Study":
+        matches = [v for v in self.baselines if v == name] or [
+            v for v in self.baselines if v.casefold() == name.casefold()
+        ]
+        if len(matches) != 1:
+            known = ", ".join(self.baselines)
+            raise InputError(f"{source}: no variant is named {name!r}; the baseline can be one of: {known}")
+        baselines = dict.fromkeys(self.baselines, matches[0])
+        # Costs can be ranked only against the variant that has every mitigation on.
+        ranked_wrongly = self.design == Design.ATTRIBUTION and baselines != self.baselines
+        return replace(self, baselines=baselines, design=Design.BLOCKS if ranked_wrongly else self.design)

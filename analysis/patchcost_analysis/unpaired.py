@@ -1,0 +1,184 @@
+"""Load what `compare` is given: tool outputs, folders of repeats, or two results folders."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from patchcost_analysis import readers
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.metrics import usual_direction
+from patchcost_analysis.results.loader import load_folder
+from patchcost_analysis.samples.table import CASE, Sample, frame_of, settle
+from patchcost_analysis.series import case_label
+from patchcost_analysis.study import Design, StateRow, StateTable, Study
+
+SIDES = ("before", "after")
+MAX_FILES = 10_000
+LITTER = {"thumbs.db", "desktop.ini"}
+
+
+def load_sides(before: Path, after: Path) -> Study:
+    name = f"{after.resolve().name} against {before.resolve().name}"
+    folders = [(path / "manifest.json").is_file() for path in (before, after)]
+    if folders[0] != folders[1]:
+        results, other = (before, after) if folders[0] else (after, before)
+        raise InputError(f"{results} is a results folder and {other} is not; give two of one kind")
+    study = _from_results(name, before, after) if folders[0] else _from_outputs(name, before, after)
+    _refuse_unlike(study, before, after)
+    return study
+
+
+def _from_outputs(name: str, before: Path, after: Path) -> Study:
+    runs = {side: list(_read(path)) for side, path in zip(SIDES, (before, after), strict=True)}
+    # The first valid run of a case names its primary metric, and the first figure of a metric its unit.
+    primaries: dict[tuple[str, str], str] = {}
+    units: dict[tuple[str, str, str], str] = {}
+    for _, run in sorted(
+        (item for found in runs.values() for item in found), key=lambda item: not item[1].valid
+    ):
+        primaries.setdefault((run.tool, run.case), run.primary or "throughput")
+    samples = []
+    notes = []
+    for side, found in runs.items():
+        for file, run in found:
+            primary = primaries[run.tool, run.case]
+            row = Sample(
+                file, str(run.run), side, run.tool, run.case, primary, better=usual_direction(primary)[1],
+                primary=True, valid=run.valid, reason="" if run.valid else "; ".join(run.notes),
+            )  # fmt: skip
+            if all(metric.name != primary for metric in run.metrics):
+                row = row._replace(valid=False, reason=row.reason or f"the output gives no {primary}")
+                samples.append(row)
+            for m in run.metrics:
+                if (unit := units.setdefault((run.tool, run.case, m.name), m.unit)) != m.unit:
+                    raise InputError(
+                        f"{file}: {m.name} of {run.case} is in {m.unit}, but elsewhere in {unit}; "
+                        "unlike figures are never merged"
+                    )
+                samples.append(
+                    row._replace(
+                        metric=m.name, value=m.value, unit=m.unit, better=m.better, primary=m.name == primary
+                    )
+                )
+            if run.valid:
+                notes.extend(f"{side}, {file}: {note}" for note in run.notes)
+    baselines = dict.fromkeys(SIDES, SIDES[0])
+    return Study(
+        name, frame_of(samples), baselines, design=Design.UNPAIRED, notes=tuple(dict.fromkeys(notes))
+    )
+
+
+def _read(path: Path) -> Iterator[tuple[str, readers.Measurement]]:
+    files = [path]
+    if path.is_dir():
+        try:
+            entries = sorted(path.iterdir())
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+        files = [f for f in entries if not f.name.startswith(".") and f.name.lower() not in LITTER]
+        if inner := next((file for file in files if file.is_dir()), None):
+            raise InputError(
+                f"{inner}: a folder of repeats holds only files; compare each inner folder by itself"
+            )
+        if not 0 < len(files) <= MAX_FILES:
+            raise InputError(
+                f"{path}: holds {len(files)} files; a folder of repeats needs 1 to {MAX_FILES:,}"
+            )
+    for file in files:
+        for measurement in readers.read_file(file):
+            yield file.name, measurement
+
+
+def _from_results(name: str, before: Path, after: Path) -> Study:
+    studies = [load_folder(before), load_folder(after)]
+    warnings = [f"{side}: {text}" for side, s in zip(SIDES, studies, strict=True) for text in s.warnings]
+    notes = [f"{side}: {text}" for side, s in zip(SIDES, studies, strict=True) for text in s.notes]
+    labels = _labels(studies, before, after)
+    frames = []
+    for side, study, names in zip(SIDES, studies, labels, strict=True):
+        notes.extend(
+            f"{v} is only in {side}, and was not compared." for v in study.baselines if v not in names
+        )
+        frame = study.samples[study.samples["variant"].isin(names)]
+        frames.append(frame.assign(variant=frame["variant"].astype(str).map(names)))
+    classes = [list(frame["host_class"].unique()) for frame in frames]
+    renamed = {}
+    # An upgrade of the OS changes the label of the class, and is just what people compare.
+    if len(classes[0]) == len(classes[1]) == 1 and classes[0] != classes[1]:
+        warnings.append(f"The host class changed too: from {classes[0][0]} to {classes[1][0]}.")
+        renamed = {classes[0][0]: classes[1][0]}
+        frames[0] = frames[0].assign(host_class=classes[1][0])
+    if len({bool(frame["emulated"].any()) for frame in frames}) > 1:
+        raise InputError(
+            f"only one of {before} and {after} was emulated, so their figures cannot be compared"
+        )
+    pairs = zip(labels[0].values(), labels[1].values(), strict=True)
+    return Study(
+        name=name,
+        samples=settle(pd.concat(frames, ignore_index=True)),
+        baselines={label: old for old, new in pairs for label in (old, new)},
+        margin_pct=studies[1].margin_pct,
+        design=Design.UNPAIRED,
+        warnings=tuple(warnings),
+        notes=tuple(notes),
+        states=tuple(_joined_states(studies, labels, renamed)),
+    )
+
+
+def _labels(studies: list[Study], before: Path, after: Path) -> list[dict[str, str]]:
+    """For each side, the variants to compare and their names in the report."""
+    old, new = (list(study.baselines) for study in studies)
+    if len(old) == len(new) == 1:
+        return [{old[0]: SIDES[0]}, {new[0]: SIDES[1]}]
+    shared = [variant for variant in old if variant in new]
+    if not shared:
+        raise InputError(
+            f"{before} has the variants {', '.join(old)} and {after} has {', '.join(new)}: none in both"
+        )
+    return [{variant: f"{variant} {side}" for variant in shared} for side in SIDES]
+
+
+def _joined_states(
+    studies: list[Study], labels: list[dict[str, str]], renamed: dict[str, str]
+) -> Iterator[StateTable]:
+    classes: dict[str, list[tuple[str, int, dict[str, str]]]] = defaultdict(list)
+    for study, names in zip(studies, labels, strict=True):
+        for table in study.states:
+            for column, variant in enumerate(table.variants):
+                if variant in names:
+                    facts = {row.name: row.values[column] for row in table.rows}
+                    host_class = renamed.get(table.host_class, table.host_class)
+                    classes[host_class].append((names[variant], table.boots[column], facts))
+    for host_class, columns in classes.items():
+        variants, boots, all_facts = zip(*columns, strict=True)
+        rows = tuple(
+            StateRow(fact, tuple(facts.get(fact, "not given") for facts in all_facts))
+            for fact in dict.fromkeys(fact for facts in all_facts for fact in facts)
+        )
+        yield StateTable(host_class, variants, boots, rows)
+
+
+def _refuse_unlike(study: Study, before: Path, after: Path) -> None:
+    samples = study.samples
+    is_before = samples["variant"].isin(set(study.baselines.values()))
+    old, new = (
+        list(samples.loc[side, CASE].drop_duplicates().itertuples(index=False))
+        for side in (is_before, ~is_before)
+    )
+    if not set(old) & set(new):
+        old_names, new_names = (
+            "; ".join(" ".join([host_class, case_label(*case)]).strip() for host_class, *case in cases[:5])
+            for cases in (old, new)
+        )
+        raise InputError(
+            f"{before} and {after} have no case in common, and unlike cases are never merged. "
+            f"Before: {old_names}. After: {new_names}"
+        )
+    kinds = samples.loc[samples["value"].notna(), [*CASE, "metric", "unit"]].drop_duplicates()
+    if (mixed := kinds.duplicated([*CASE, "metric"])).any():
+        _, workload, case, metric, _ = kinds[mixed].iloc[0]
+        raise InputError(
+            f"{before} and {after} give {metric} of {case_label(workload, case)} in different units"
+        )

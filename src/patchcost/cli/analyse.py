@@ -1,0 +1,118 @@
+"""`patchcost report` and `patchcost compare`: judge results, show them, and gate a pipeline on them."""
+
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from patchcost.errors import WorkError
+from patchcost_analysis import report as reports
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.gate import Gate, tripping
+from patchcost_analysis.report.formats import Format, format_of
+
+if TYPE_CHECKING:
+    from patchcost_analysis.analysis import Analysis
+
+GATE_TRIPPED = 3
+
+
+def _percent(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%"))
+    except ValueError:
+        value = -1
+    if not 0 <= value < 100:
+        raise typer.BadParameter(f"{text!r} is not a percentage from 0 to under 100, such as 2 or 2%")
+    return value
+
+
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", help="Default: by the suffix of --out, else text.")
+]
+OutOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.")]
+GateOption = Annotated[
+    list[Gate] | None,
+    typer.Option(help="Exit with 3 when a primary metric has this verdict or a worse one, or failed."),
+]
+MarginOption = Annotated[
+    float | None,
+    typer.Option(
+        parser=_percent, metavar="PCT", help="A change too small to matter. Default: the campaign's, or 2%."
+    ),
+]
+PrecisionOption = Annotated[
+    float | None,
+    typer.Option(
+        parser=_percent,
+        metavar="PCT",
+        help="Count the blocks for an interval this narrow. Default: the margin.",
+    ),
+]
+
+
+def report(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A results folder or a samples CSV.")],
+    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="Compare with this variant.")] = None,
+    output_format: FormatOption = None,
+    out: OutOption = None,
+    fail_on: GateOption = None,
+    margin: MarginOption = None,
+    precision: PrecisionOption = None,
+) -> None:
+    """Say what each variant costs, and how sure that is."""
+    chosen = _choose_format(output_format, out, [path])
+    _deliver(
+        reports.analyse(path, baseline, margin_pct=margin, precision_pct=precision), chosen, out, fail_on
+    )
+
+
+def compare(
+    before: Annotated[
+        Path, typer.Argument(metavar="BEFORE", help="A tool's output, a folder of them, or a results folder.")
+    ],
+    after: Annotated[Path, typer.Argument(metavar="AFTER", help="The same, after the change.")],
+    output_format: FormatOption = None,
+    out: OutOption = None,
+    fail_on: GateOption = None,
+    margin: MarginOption = None,
+    precision: PrecisionOption = None,
+) -> None:
+    """Compare figures that you already have, from before and after a change."""
+    chosen = _choose_format(output_format, out, [before, after])
+    _deliver(reports.compare(before, after, margin_pct=margin, precision_pct=precision), chosen, out, fail_on)
+
+
+def _choose_format(given: Format | None, out: Path | None, inputs: list[Path]) -> Format:
+    if out is None:
+        return given or Format.TEXT
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"{out}: --out would overwrite the input; choose another name")
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"{out}: --out needs a file in a folder that exists")
+    return given or format_of(out)
+
+
+def _deliver(analysis: "Analysis", chosen: Format, out: Path | None, gates: list[Gate] | None) -> None:
+    if gates and not analysis.comparisons:
+        raise InputError("--fail-on has nothing to judge: there is only one variant")
+    text = reports.render(analysis, chosen)
+    if out is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Only text is for the terminal; the other formats are files, and say that they are UTF-8.
+            sys.stdout.reconfigure(encoding=None if chosen == Format.TEXT else "utf-8", errors="replace")
+        sys.stdout.write(text)
+    else:
+        try:
+            out.write_text(text, encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise WorkError(f"{out}: cannot be written: {error.strerror}") from error
+        print(f"Wrote {out}", file=sys.stderr)
+    if tripped := tripping(analysis.comparisons, gates or ()):
+        from patchcost_analysis.report.words import listing, printable
+
+        causes = listing([f"{c.variant} in {c.label} ({c.outcome})" for c in tripped])
+        print(f"patchcost: the gate tripped on {printable(causes)}", file=sys.stderr)
+        raise typer.Exit(GATE_TRIPPED)
