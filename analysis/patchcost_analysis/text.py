@@ -17,7 +17,8 @@ _MARKS = (
 )
 # Colours and cursor moves, window titles, and character-set switches.
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78])")
-_LOG_TIME = re.compile(r"^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)", re.MULTILINE)
+# What CI logs and quoted replies put before every line.
+_PREFIX = re.compile(r"^(?:\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)|>[> ]*)", re.MULTILINE)
 
 
 def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
@@ -49,7 +50,7 @@ def clean_output(text: str) -> str:
     Every run of blanks becomes one space and lines are trimmed, so readers need not allow for alignment.
     """
     # Files joined with `cat` have byte-order marks in the middle.
-    text = _LOG_TIME.sub("", _ESCAPE.sub("", _with_lf(text).replace("\ufeff", "")))
+    text = _PREFIX.sub("", _ESCAPE.sub("", _with_lf(text).replace("\ufeff", "")))
     return "\n".join([" ".join(line.split()) for line in text.split("\n")])
 
 

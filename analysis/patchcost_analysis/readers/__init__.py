@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Protocol
 
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.readers import dd, fio_json, redis, wrk
+from patchcost_analysis.readers import crystaldiskmark, dd, diskspd, fio, pgbench, rally, redis, vegeta, wrk
 from patchcost_analysis.readers.model import Draft, Measurement, Metric, Unreadable
 from patchcost_analysis.text import MIB, clean_output, read_text
 
 __all__ = ["SIZE_LIMIT", "TOOLS", "Measurement", "Metric", "parse", "read_file"]
 
 SIZE_LIMIT = 64 * MIB
+LINE_LIMIT = 2_000_000
 
 
 class _Reader(Protocol):
@@ -23,8 +24,14 @@ class _Reader(Protocol):
 _READERS: dict[str, _Reader] = {
     "wrk": wrk,
     "wrk2": wrk,
-    "fio": fio_json,
+    "fio": fio,
     "redis-benchmark": redis,
+    "rally": rally,
+    "opensearch-benchmark": rally,
+    "vegeta": vegeta,
+    "pgbench": pgbench,
+    "diskspd": diskspd,
+    "crystaldiskmark": crystaldiskmark,
     "dd": dd,
 }
 TOOLS = tuple(_READERS)
@@ -38,6 +45,10 @@ def parse(text: str, tool: str | None = None, source: str = "output") -> list[Me
     """Every run in `text`, never none. `tool` forces one of `TOOLS`; `source` names the text in errors."""
     if tool is not None and tool not in _READERS:
         raise InputError(f"{source}: there is no reader named {tool!r}; choose from {', '.join(TOOLS)}")
+    if len(text) > SIZE_LIMIT:
+        raise InputError(f"{source}: larger than the limit of {SIZE_LIMIT // MIB} MiB")
+    if max(text.count("\n"), text.count("\r")) > LINE_LIMIT:
+        raise InputError(f"{source}: more than the limit of {LINE_LIMIT:,} lines")
     text = clean_output(text)
     if not text.strip():
         raise InputError(

@@ -1,11 +1,15 @@
 """Turn fio's jobs into measurements, whichever form they were printed in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from patchcost_analysis.readers.model import Draft, case_name
+from patchcost_analysis.readers.model import TIME_REACHED, Draft, case_name
 
-DIRECTIONS = ("read", "write", "trim")
+DIRECTIONS = ("read", "write", "trim", "mixed")
+# Client/server mode adds this entry, which sums even jobs that ran one after another.
+ALL_CLIENTS = "All clients"
+_UNEXPECTED = {("read", "write"), ("read", "randwrite"), ("write", "read"), ("write", "randread")}
+INTERRUPTED = "interrupted by a signal before the end of the run"
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Flow:
     operations: int | None
     mean_ms: float | None
     percentiles_ms: dict[float, float]
+    block_size: str | None
 
 
 @dataclass
@@ -27,9 +32,7 @@ class Job:
     name: str
     group: int
     pattern: str | None = None
-    sizes: dict[str, str] = field(default_factory=dict)
-    """Block size by direction."""
-    depth: str | None = None
+    depth: int | None = None
     processes: int = 1
     planned_seconds: float | None = None
     paced: bool = False
@@ -40,30 +43,30 @@ class Job:
 
 def measure(jobs: list[Job]) -> list[Draft]:
     """Add up the like jobs of a group, which ran together. Groups ran in turn, and stay apart."""
-    alike: dict[object, list[Job]] = defaultdict(list)
+    alike: dict[tuple[int, str, object], list[Job]] = defaultdict(list)
     for job in jobs:
-        alike[job.group, job.name, job.pattern, job.depth, tuple(job.sizes.items())].append(job)
-    drafts = []
-    for members in alike.values():
-        directions = [name for name in DIRECTIONS if any(name in job.flows for job in members)]
-        drafts += [_direction(members, name) for name in directions or [""]]
-    return drafts
+        for direction, flow in job.flows.items() or [("", None)]:
+            # Where the output does not give the settings, only the name shows that two jobs are alike.
+            kind = (job.pattern, job.depth, flow.block_size) if flow and job.pattern else job.name
+            alike[job.group, direction, kind].append(job)
+    drafts = [(group, _sum(members, direction)) for (group, direction, _), members in alike.items()]
+
+    # A job that failed at once leaves the rest of its group a lighter load than was asked for.
+    failures: dict[int, str] = {job.group: job.faults[0] for job in jobs if job.faults}
+    uses = Counter(draft.case for _, draft in drafts)
+    for group, draft in drafts:
+        if group in failures and not draft.faults:
+            draft.faults.append(f"another job of its group failed: {failures[group]}")
+        if uses[draft.case] > 1:  # they differ in an option that the name does not show
+            draft.case = case_name(draft.case, group=group)
+    return [draft for _, draft in drafts]
 
 
-def _direction(jobs: list[Job], direction: str) -> Draft:
-    first = jobs[0]
-    processes = sum(job.processes for job in jobs)
-    case = case_name(
-        f"{first.name} {direction}".strip(),
-        rw=first.pattern if first.pattern != direction else None,
-        bs=first.sizes.get(direction),
-        depth=first.depth,
-        jobs=processes if processes > 1 else None,
-    )
-    draft = Draft("fio", case, paced=first.paced)
+def _sum(jobs: list[Job], direction: str) -> Draft:
+    flows = [job.flows[direction] for job in jobs if direction]
+    draft = Draft("fio", _case(jobs, direction), paced=any(job.paced for job in jobs))
     draft.faults = [fault for job in jobs for fault in job.faults]
     draft.warnings = [warning for job in jobs for warning in job.warnings]
-    flows = [job.flows[direction] for job in jobs if direction in job.flows]
     if not flows:
         draft.faults.append("the job did no I/O")
         return draft
@@ -71,16 +74,46 @@ def _direction(jobs: list[Job], direction: str) -> Draft:
     counts = [flow.operations for flow in flows if flow.operations is not None]
     draft.operations = sum(counts) if len(counts) == len(flows) else None
     draft.seconds = max(flow.seconds for flow in flows)
-    draft.throughput(sum(flow.iops for flow in flows), "IOPS")
+    draft.throughput(sum(_iops(flow, summed=len(flows) > 1) for flow in flows), "IOPS")
     draft.bandwidth(sum(flow.bytes_per_second for flow in flows))
     draft.latency(_mean_latency(flows), flows[0].percentiles_ms if len(flows) == 1 else {})
     if len(flows) > 1:
         draft.warnings.append(
-            f"the sum of {len(flows)} jobs; percentiles cannot be added, so use group_reporting to get them"
+            f"the sum of {len(flows)} jobs, whose percentiles cannot be added and are left out"
         )
-    if first.planned_seconds:
-        draft.check_length(first.planned_seconds)
+    if (direction, jobs[0].pattern) in _UNEXPECTED:
+        draft.warnings.append(
+            f"{direction}s under rw={jobs[0].pattern}: a verify pass, or unlike jobs under group_reporting"
+        )
+    if min(flow.seconds for flow in flows) < draft.seconds * TIME_REACHED:
+        draft.warnings.append("some jobs ended early, so their sum overstates the rate; use time_based")
+    if jobs[0].planned_seconds and len(jobs[0].flows) == 1:
+        draft.check_length(jobs[0].planned_seconds)
+    elif jobs[0].planned_seconds:
+        # Directions can take turns, as when a job writes and then verifies.
+        draft.check_length(jobs[0].planned_seconds, sum(flow.seconds for flow in jobs[0].flows.values()))
     return draft
+
+
+def _case(jobs: list[Job], direction: str) -> str:
+    first = jobs[0]
+    names = sorted({job.name for job in jobs})
+    name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1} more"
+    processes = sum(job.processes for job in jobs)
+    return case_name(
+        f"{name} {direction}".strip(),
+        rw=first.pattern if first.pattern != direction else None,
+        bs=first.flows[direction].block_size if direction else None,
+        depth=first.depth,
+        jobs=processes if processes > 1 else None,
+    )
+
+
+def _iops(flow: Flow, summed: bool) -> float:
+    """The text drops the fraction, which matters below 100 IOPS and adds up over jobs. The count has it."""
+    exact = flow.operations / flow.seconds if flow.operations and flow.seconds else flow.iops
+    coarse = flow.iops.is_integer() and (summed or flow.iops < 100)
+    return exact if coarse and 0 <= exact - flow.iops < 1 else flow.iops
 
 
 def _mean_latency(flows: list[Flow]) -> float | None:

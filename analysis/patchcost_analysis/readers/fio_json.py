@@ -1,8 +1,33 @@
-"""fio's JSON and json+."""
+"""fio's JSON and json+, local or from client/server mode, with or without `--status-interval`."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
 
 from patchcost_analysis.readers.documents import Node, json_documents
-from patchcost_analysis.readers.fio_jobs import DIRECTIONS, Flow, Job, measure
-from patchcost_analysis.readers.model import Draft
+from patchcost_analysis.readers.fio_jobs import ALL_CLIENTS, DIRECTIONS, INTERRUPTED, Flow, Job, measure
+from patchcost_analysis.readers.model import Draft, size_name
+from patchcost_analysis.readers.scan import INTEGER, MILLISECONDS, NUMBER, binary_size
+
+# Options that end a time-based job early on purpose.
+_EARLY_ENDS = ("steadystate", "ss", "exitall", "io_size", "io_limit", "number_ios")
+
+
+@dataclass(frozen=True)
+class _Report:
+    jobs: list[Job]
+    written: float
+    """The time of day in seconds; 0 before fio 2.2."""
+    elapsed: float
+    """Whole seconds since fio started, rounded up."""
+
+    @property
+    def seconds(self) -> float:
+        return max((flow.seconds for job in self.jobs for flow in job.flows.values()), default=0)
+
+    @property
+    def moved(self) -> float:
+        return sum(flow.bytes_per_second * flow.seconds for job in self.jobs for flow in job.flows.values())
 
 
 def recognises(text: str) -> bool:
@@ -10,34 +35,136 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> list[Draft]:
-    drafts = []
+    reports: list[_Report] = []
     for before, document in json_documents(text):
-        jobs = [_job(entry, document.child("global options")) for entry in document.children("jobs")]
-        for job in jobs:
-            if "terminating on signal" in before:
-                job.faults.append("interrupted by a signal")
-        drafts += measure(jobs)
-    return drafts
+        if "fio version" not in document:
+            continue
+        report = _report(document)
+        if "terminating on signal" in before:
+            for job in report.jobs:
+                job.faults.append(INTERRUPTED)
+        if reports and _continues(reports[-1], report):
+            reports.pop()
+        reports.append(report)
+    nothing = "fio's report holds no job"
+    return [
+        draft for each in reports for draft in measure(each.jobs) or [Draft("fio", "job", faults=[nothing])]
+    ]
 
 
-def _job(entry: Node, shared: Node) -> Job:
-    options = Node(shared.data | entry.child("job options").data)
-    job = Job(entry.text("jobname"), int(entry.number("groupid")), options.text("rw") or None)
-    job.sizes = dict.fromkeys(DIRECTIONS, options.text("bs") or "4k")
-    job.depth = options.text("iodepth") or "1"
-    if entry.number("error"):
+def _continues(earlier: _Report, later: _Report) -> bool:
+    """Whether `later` is the same run further on, as `--status-interval` prints it, and not a repeat."""
+    if [job.name for job in earlier.jobs] != [job.name for job in later.jobs]:
+        return False
+    gap = later.written - earlier.written
+    longer = later.seconds - earlier.seconds
+    if gap == 0:
+        return longer > 0.1 and later.moved > earlier.moved * 1.001
+    # A repeat cannot have been running already when the earlier report was written.
+    overlaps = 0 < gap < max(later.seconds, later.elapsed - 1)
+    return overlaps and min(abs(later.elapsed - earlier.elapsed - gap), abs(longer - gap)) < 2
+
+
+def _report(document: Node) -> _Report:
+    entries = document.children("jobs") or _latest_from_each_server(document)
+    return _Report(
+        jobs=[_job(entry, _options(document, entry)) for entry in entries],
+        written=(document.optional("timestamp_ms") or 0) / 1000 or document.optional("timestamp") or 0,
+        elapsed=max((entry.optional("elapsed") or 0 for entry in entries), default=0),
+    )
+
+
+def _latest_from_each_server(document: Node) -> list[Node]:
+    """Servers send their running totals into the same list as their final figures."""
+    history: dict[tuple[str, ...], list[Node]] = defaultdict(list)
+    for entry in document.children("client_stats"):
+        if entry.text("jobname") != ALL_CLIENTS:
+            history[*_server(entry), entry.text("jobname"), entry.text("groupid")].append(entry)
+    latest = []
+    for entries in history.values():
+        options = _options(document, entries[0])
+        processes = 1 if _is_set(options, "group_reporting") else _whole(options, "numjobs") or 1
+        latest += entries[-processes:]
+    return latest
+
+
+def _options(document: Node, entry: Node) -> Node:
+    if isinstance(document.data.get("global options"), list):  # one for each server
+        own = [each for each in document.children("global options") if _server(each) == _server(entry)]
+        shared = own[0].data if own else {}
+    else:
+        shared = document.child("global options").data
+    return Node(shared | entry.child("job options").data, f"{entry.path}job options.")
+
+
+def _server(node: Node) -> tuple[str, str]:
+    return node.text("hostname"), node.text("port")
+
+
+def _job(entry: Node, options: Node) -> Job:
+    job = Job(entry.text("jobname"), int(entry.optional("groupid") or 0))
+    if options.data:  # older versions print none, and the defaults would be a guess
+        job.pattern = options.text("rw") or options.text("readwrite") or "read"
+        job.depth = _whole(options, "iodepth") or 1
+    if _is_set(options, "group_reporting"):
+        job.processes = _whole(options, "numjobs") or 1
+    job.paced = _is_set(options, "rate") or _is_set(options, "rate_iops")
+    if _is_set(options, "time_based") and not any(name in options for name in _EARLY_ENDS):
+        job.planned_seconds = _seconds(options.text("runtime"))
+    if entry.optional("error"):
         job.faults.append(f"fio reported error {entry.text('error')}")
+    if entry.optional("total_err"):
+        job.faults.append(f"{entry.text('total_err')} I/O errors, which continue_on_error passed over")
+
     for direction in DIRECTIONS:
         stats = entry.child(direction)
-        if stats.optional("io_bytes"):
-            clat, scale = (stats.child("clat_ns"), 1e6) if "clat_ns" in stats else (stats.child("clat"), 1e3)
-            table = clat.child("percentile")
-            job.flows[direction] = Flow(
-                stats.number("iops"),
-                stats.optional("bw_bytes") or stats.number("bw") * 1024,
-                stats.number("runtime") / 1000,
-                int(stats.optional("total_ios") or 0) or None,
-                clat.number("mean") / scale,
-                {float(key): table.number(key) / scale for key in table.data},
-            )
+        if stats.optional("io_bytes") or stats.optional("iops"):
+            job.flows[direction] = _flow(stats, _block_size(stats, options, direction))
+    if len(job.flows) > 1:
+        job.flows.pop("mixed", None)  # the total of the others
     return job
+
+
+def _flow(stats: Node, block_size: str | None) -> Flow:
+    # Completion latency, in microseconds before fio 2.99. `lat_percentiles` moves the table to total latency.
+    suffix, per_ms = ("_ns", 1e6) if "clat_ns" in stats else ("", 1e3)
+    completion, total = stats.child(f"clat{suffix}"), stats.child(f"lat{suffix}")
+    table = (completion if "percentile" in completion else total).child("percentile")
+    return Flow(
+        iops=stats.number("iops"),
+        bytes_per_second=stats.optional("bw_bytes") or stats.number("bw") * 1024,
+        seconds=(stats.optional("runtime") or 0) / 1000,
+        operations=int(stats.optional("total_ios") or 0) or None,
+        mean_ms=(completion.optional("mean") or 0) / per_ms,
+        percentiles_ms={level: value / per_ms for level, value in table.percentiles().items()},
+        block_size=block_size,
+    )
+
+
+def _block_size(stats: Node, options: Node, direction: str) -> str | None:
+    if varied := options.text("bssplit") or options.text("bsrange") or options.text("blocksize_range"):
+        return varied
+    # The counts are surer than the options, which can be those of another job in the group.
+    count = stats.optional("total_ios")
+    if count and "io_kbytes" in stats and stats.number("io_bytes") % (count * 512) == 0:
+        return size_name(int(stats.number("io_bytes") / count))
+    if not options.data:
+        return None
+    sizes = (options.text("bs") or options.text("blocksize")).split(",")
+    written = sizes[min(DIRECTIONS.index(direction), len(sizes) - 1)] or "4k"
+    size = binary_size(written)
+    return size_name(size) if size else written
+
+
+def _is_set(options: Node, name: str) -> bool:
+    """A bare flag has the value ""."""
+    return name in options and options.text(name) != "0"
+
+
+def _whole(options: Node, name: str) -> int | None:
+    return int(options.text(name)) if re.fullmatch(INTEGER, options.text(name), re.ASCII) else None
+
+
+def _seconds(runtime: str) -> float | None:
+    match = re.fullmatch(rf"({NUMBER})(us|ms|s|m|h)?(?:ec)?", runtime.lower())
+    return float(match[1]) * MILLISECONDS[match[2] or "s"] / 1000 if match else None

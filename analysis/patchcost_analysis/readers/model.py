@@ -1,6 +1,7 @@
 """What readers return, and the rules that hold for every tool."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -70,7 +71,7 @@ class Draft:
             return
         if value == 0:
             self.faults.append("no operation completed")
-        self.metrics["throughput"] = Metric("throughput", value, unit, "higher")
+        self.metrics["throughput"] = Metric("throughput", _tidy(value), unit, "higher")
 
     def bandwidth(self, bytes_per_second: float | None) -> None:
         if bytes_per_second is not None:
@@ -90,13 +91,12 @@ class Draft:
     def figure(self, name: str, value: float | None, unit: str, better: Better) -> None:
         """Tools print 0 or NaN for what they did not measure, so such a figure is left out."""
         if value is not None and math.isfinite(value) and value > 0:
-            # Twelve digits drop the noise that unit conversion adds, and nothing that was measured.
-            self.metrics[name] = Metric(name, float(f"{value:.12g}"), unit, better)
+            self.metrics[name] = Metric(name, _tidy(value), unit, better)
 
     def errors(self, count: int, total: int, what: str, limit: float = ERROR_LIMIT) -> None:
         """Judge `count` failures out of `total`; `what` reads like "timeouts in {total} requests"."""
         if count > 0:
-            share = f" ({percent(count / total)})" if count <= total else ""
+            share = f" ({percent(count / total)})" if count < total else ""
             notes = self.faults if count > total * limit else self.warnings
             notes.append(f"{count} {what.format(total=total)}{share}")
 
@@ -108,13 +108,27 @@ class Draft:
                 "asked for, so the latency measures a backlog"
             )
 
-    def check_length(self, planned: float) -> None:
-        if self.seconds is not None and self.seconds < planned * TIME_REACHED:
-            self.faults.append(f"stopped after {self.seconds:g} s of a planned {planned:g} s")
+    def check_backlog(self, delay_ms: float) -> None:
+        """Judge a fixed-rate run whose rate is not given, by how late its requests were on average.
+
+        A client that reaches a share s of its rate is late by (1 - s) / 2 of the run on average.
+        """
+        if self.seconds and delay_ms > max(100, self.seconds * 1000 * (1 - RATE_REACHED) / 2):
+            self.faults.append(
+                f"missed its rate: requests were {delay_ms / 1000:.3g} s late on average in a run of "
+                f"{self.seconds:.3g} s, so the latency measures a backlog"
+            )
+
+    def check_length(self, planned: float, seconds: float | None = None) -> None:
+        seconds = seconds or self.seconds
+        if seconds is not None and seconds < planned * TIME_REACHED:
+            self.faults.append(f"stopped after {seconds:g} s of a planned {planned:g} s")
 
     def finish(self, run: int) -> Measurement:
         faults = self.faults or ([] if self.metrics else ["the output holds no figure for this run"])
-        pace = ["the client fixed the rate, so throughput is an input: compare latency"] if self.paced else []
+        primary = self._primary()
+        advice = "" if primary in (None, "throughput") else f": compare {primary}"
+        pace = [f"the client fixed the rate, so throughput is an input{advice}"] if self.paced else []
         return Measurement(
             tool=self.tool,
             run=run,
@@ -124,12 +138,22 @@ class Draft:
             notes=tuple(dict.fromkeys(faults or self.warnings + pace)),
             operations=self.operations,
             seconds=self.seconds,
-            primary=self._primary(),
+            primary=primary,
         )
 
     def _primary(self) -> str | None:
-        timed = ("service_time_p50", "latency_p99", "latency_mean") if self.paced else ()
+        timed = ("service_time_p50", "service_time_p100", "latency_p99", "latency_mean") if self.paced else ()
         return next((name for name in (*timed, "throughput", *self.metrics) if name in self.metrics), None)
+
+
+def _tidy(value: float) -> float:
+    """Twelve digits drop the noise that sums and conversions add, and nothing that was measured."""
+    return float(f"{value:.12g}")
+
+
+def url_path(url: str) -> str:
+    """Without host and port, which differ between the files that are compared."""
+    return re.sub(r"^\w+://[^/?]*/?", "/", url)
 
 
 def case_name(subject: str, **settings: object) -> str:

@@ -2,98 +2,102 @@
 
 import re
 
+from patchcost_analysis.readers import redis_csv
 from patchcost_analysis.readers.model import Draft, Unreadable, case_name
-from patchcost_analysis.readers.scan import (
-    INTEGER,
-    NUMBER,
-    Section,
-    find,
-    find_all,
-    line_number,
-    number,
-    sections,
-)
+from patchcost_analysis.readers.redis_csv import TOOL, start
+from patchcost_analysis.readers.scan import INTEGER, NUMBER, Section, find, find_all, sections
 
-TOOL = "redis-benchmark"
+SHORT_SECONDS = 2
+# With --threads the length is rounded up to a 250 ms tick, which is within 1% only from here on.
+THREADED_SECONDS = 25
 
-_RATE = rf"(?:{NUMBER}|-?inf|-?nan)"
-_HEADER = r'"?test"?([,;\t])"?rps"?(?:\1.*)?$'
-# Test names are not escaped, so a row is split from the right.
-_ROW = re.compile(rf'"(.+?)"((?:,"{_RATE}"){{7}}|,"{_RATE}")')
-_OLD_ROW = r'"[^"\n].{0,4000}","(?:\d{1,20}\.\d\d|inf)"$'
+_RATE = rf"{NUMBER}|-?inf|-?nan"
 _QUIET = rf"(?!throughput summary)(.{{1,4000}}): ({_RATE}) requests per second(?:, p50=({NUMBER}) msec)?$"
-_TITLE = r"(?:.{0,4000} )?====== (.{1,4000}) ======$"
-_PROGRESS = r".{1,4000}: rps=\S+ \(overall: "
+_TITLE = r"(?:.{0,200} )?====== (.{1,4000}) ======$"
+_TOTALS = rf"({INTEGER}) requests completed in ({NUMBER}) seconds"
+_PROGRESS = r"(.{1,4000}): rps=\S+ \(overall: "
+_REFUSED = "Could not connect to Redis at"
 _ERROR = (
-    r"(?:.{0,200} )?(?:Error from server|Could not connect to Redis at|Error: (?:Connection|Server closed)"
-    r"|Writing to socket:|Error writing to the server:|All clients disconnected).*"
+    rf"(?:Error from server|{_REFUSED}|Error: (?:Connection|Server closed)"
+    r"|Writing to socket:|Error writing to the server:|All clients disconnected).{0,200}"
 )
 
 
 def recognises(text: str) -> bool:
     return bool(
-        find(rf"{_HEADER}|{_OLD_ROW}|{_QUIET}|{_PROGRESS}|Could not connect to Redis at", text)
-        or find(rf"{_TITLE}\n+{INTEGER} requests completed", text)
+        redis_csv.recognises(text)
+        or (" requests per second" in text and find(_QUIET, text))
+        or (" requests completed in " in text and find(_TOTALS, text))
+        or (": rps=" in text and find(_PROGRESS, text))
+        or _REFUSED in text
     )
 
 
 def read(text: str) -> list[Draft]:
-    drafts = _csv(text) + _quiet(text) + _reports(text)
-    errors = list(dict.fromkeys(match[0] for match in find_all(_ERROR, text)))[:3]
-    if not drafts and (errors or find(_HEADER, text)):
-        return [Draft(TOOL, "unknown test", faults=errors or ["a header but no rows: no test finished"])]
-    for draft in drafts:
-        # Errors go to another stream, so their place among the results does not say whose they are.
-        draft.faults += errors
+    drafts = redis_csv.read(text) + [_quiet(line) for line in find_all(_QUIET, text)] + _reports(text)
+    errors = list(dict.fromkeys(re.findall(_ERROR, text)))[:3]
+    if not errors:
+        _check_end(text)
+        if not drafts and redis_csv.recognises(text):
+            return [Draft(TOOL, "unknown test", faults=["a header but no rows: no test finished"])]
+    elif all(len(draft.metrics) > 1 for draft in drafts):
+        # The versions that print latency stop at the first error, so the tests that finished are sound.
+        running = find_all(_PROGRESS, text)
+        drafts.append(Draft(TOOL, running[-1][1] if running else "unknown test", faults=errors))
+    else:
+        # Older ones count errors as served, and print them to another stream: any test may own them.
+        for draft in drafts:
+            draft.faults += errors
     return drafts
 
 
-def _draft(test: str, rate: str) -> Draft:
-    # 6.2 renamed this test without changing it.
-    draft = Draft(TOOL, "PING_MBULK" if test == "PING_BULK" else test)
-    draft.throughput(float(rate), "req/s")
+def _check_end(text: str) -> None:
+    body = text.rstrip("\n")
+    last = body.rpartition("\n")[2]
+    broken = body == text and find(r".{1,4000}: \d+\.\d|======", last) and not find(_QUIET, last)
+    if broken or find(r".{1,4000}: rps=", last):
+        raise Unreadable("cut short in the middle of a test", body.count("\n") + 1)
+
+
+def _quiet(line: re.Match[str]) -> Draft:
+    draft = start(line[1], float(line[2]))
+    draft.latency(None, {50: float(line[3] or 0)})
     return draft
 
 
-def _csv(text: str) -> list[Draft]:
-    if not find(rf"{_HEADER}|{_OLD_ROW}", text):
-        return []
-    drafts = []
-    columns = 1
-    for line in find_all(r'".*', text):
-        if re.match(_HEADER, line[0]):
-            columns = line[0].count(",")
-            continue
-        row = _ROW.fullmatch(line[0])
-        values = row[2][2:-1].split('","') if row else []
-        if row is None or len(values) < columns:
-            raise Unreadable("this row is cut short or damaged", line_number(text, line.start()))
-        draft = _draft(row[1], values[0])
-        if len(values) > 1:
-            mean, _, p50, p95, p99, _ = map(float, values[1:])
-            draft.latency(mean, {50: p50, 95: p95, 99: p99})
-        drafts.append(draft)
-    return drafts
-
-
-def _quiet(text: str) -> list[Draft]:
-    drafts = []
-    for line in find_all(_QUIET, text):
-        draft = _draft(line[1], line[2])
-        draft.latency(None, {50: float(line[3] or 0)})
-        drafts.append(draft)
-    return drafts
-
-
 def _reports(text: str) -> list[Draft]:
-    return [_report(section) for section in sections(_TITLE, text) if "requests completed" in section.text]
+    # People write titles of this form too; the tool's own are followed by a count.
+    titled = sections(_TITLE, text)
+    return [_report(section) for section in titled if re.match(r".*\n*(?:\d+(?: r|$)|\Z)", section.text)]
 
 
 def _report(section: Section) -> Draft:
-    totals = section.need(rf"({INTEGER}) requests completed in ({NUMBER}) seconds", "count of requests")
-    rate = section.need(rf"(?:throughput summary: )?({_RATE}) requests per second", "throughput")
-    draft = _draft(section.heading[1], rate[1])
+    totals = section.need(_TOTALS, "count of requests")
+    rate = section.need(rf"(throughput summary: )?({_RATE}) requests per second", "throughput")
+    draft = start(section.heading[1], float(rate[2]))
     draft.operations, draft.seconds = int(totals[1]), float(totals[2])
-    clients = number(rf"({INTEGER}) parallel clients", section.text)
-    draft.case = case_name(draft.case, clients=None if clients in (None, 50) else clients)
+
+    def unless_default(pattern: str, default: str) -> str | None:
+        match = find(pattern, section.text)
+        return match[1] if match and match[1] != default else None
+
+    # Defaults stay out of the name, so that it matches the forms that print no settings.
+    draft.case = case_name(
+        draft.case,
+        clients=unless_default(r"(\d+) parallel clients", "50"),
+        payload=unless_default(r"(\d+) bytes payload", "3"),
+        keepalive=unless_default(r"keep alive: (\d+)", "1"),
+    )
+    # Before 6.2 there are only bounds ("99.9% <= 1 milliseconds"), which are not percentiles.
+    if rate[1]:
+        figures = " ".join([r"(\d{1,20}\.\d{3})"] * 6)
+        summary = section.need(rf"avg min p50 p95 p99 max\n+{figures}", "latency summary")
+        mean, _, p50, p95, p99, _ = map(float, summary.groups())
+        draft.latency(mean, {50: p50, 95: p95, 99: p99})
+    if draft.seconds < SHORT_SECONDS:
+        draft.warnings.append(f"the test lasted only {draft.seconds:g} s; raise -n for a steady figure")
+    if draft.seconds < THREADED_SECONDS and find("multi-thread: yes", section.text):
+        draft.warnings.append(
+            f"--threads rounds the length up to a 250 ms tick; run {THREADED_SECONDS} s or more"
+        )
     return draft

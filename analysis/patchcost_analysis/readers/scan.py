@@ -10,7 +10,7 @@ from patchcost_analysis.readers.model import Unreadable
 INTEGER = r"\d{1,20}"
 NUMBER = r"\d{1,20}(?:\.\d{1,20})?"
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3, "m": 60e3, "h": 3600e3}
-RUN_LIMIT = 100_000
+RESULT_LIMIT = 50_000
 
 
 @dataclass(frozen=True)
@@ -52,17 +52,31 @@ def find_all(pattern: str, text: str) -> list[re.Match[str]]:
     """Every match that starts a line."""
     matches: list[re.Match[str]] = []
     for match in re.finditer(f"^(?:{pattern})", text, re.MULTILINE | re.ASCII):
-        if len(matches) == RUN_LIMIT:
-            line = line_number(text, match.start())
-            raise Unreadable(f"more than the limit of {RUN_LIMIT:,} results in one file", line)
         matches.append(match)
+        check_count(len(matches))
     return matches
+
+
+def check_count(results: int) -> None:
+    if results > RESULT_LIMIT:
+        raise Unreadable(f"more than the limit of {RESULT_LIMIT:,} results in one file; split it")
 
 
 def number(pattern: str, text: str) -> float | None:
     """The first group of the first match, as a number."""
     match = find(pattern, text)
     return float(match[1]) if match else None
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is not empty, with its number."""
+    return ((index, line) for index, line in enumerate(text.split("\n"), 1) if line)
+
+
+def binary_size(text: str) -> int | None:
+    """Bytes, from 4096, 4k, 4KB or 4.00KiB. Disk tools mean 1,024 by all of those prefixes."""
+    match = re.fullmatch(rf"({NUMBER}) ?([kmg]?)i?b?", text.lower(), re.ASCII)
+    return round(float(match[1]) * (1 << 10 * " kmg".index(match[2] or " "))) if match else None
 
 
 def line_number(text: str, position: int) -> int:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from patchcost_analysis.readers.model import Draft, case_name
+from patchcost_analysis.readers.model import Draft, case_name, url_path
 from patchcost_analysis.readers.scan import (
     INTEGER,
     MILLISECONDS,
@@ -22,7 +22,9 @@ CONNECT_LIMIT = 0.01
 
 _TIME = rf"({NUMBER})(us|ms|s|m|h)\b"
 _REFUSED = r"unable to (?:connect to|resolve|create thread) \S+ .+"
-_HEADING = rf"Running (?:{_TIME} )?test @ (\S+)|({_REFUSED})"
+# Before version 3, wrk took a count of requests instead of a time.
+_HEADING = rf"(?:Running {_TIME} test @|Making \d+ requests to) (\S+)|({_REFUSED})"
+_WRK2 = r"Thread calibration:|Latency Distribution \(Hdr|Req/Sec -?nan -?nan 0\.00 0\.00%"
 _COMMAND = r"(?:.{0,200}[ /])?wrk2?(?:\.exe)? (?=.{0,4000}https?://)(.{1,4000})$"
 _TITLE = r"(Running (?:Primer|Warmup)) .*|(?:Concurrency|Queries): \d+ for .*"
 
@@ -39,11 +41,12 @@ class _Command:
 
 
 def recognises(text: str) -> bool:
-    return find(rf"Running {_TIME} test @ |{_REFUSED}", text) is not None
+    return find(_HEADING, text) is not None
 
 
 def read(text: str) -> list[Draft]:
-    measured, preparing = [], []
+    measured: list[Draft] = []
+    preparing: list[Draft] = []
     for section in sections(_HEADING, text):
         titles = find_all(_TITLE, section.before)
         (preparing if titles and titles[-1][1] else measured).append(_run(section))
@@ -57,8 +60,7 @@ def read(text: str) -> list[Draft]:
 
 def _run(section: Section) -> Draft:
     command = _command(section.before)
-    is_wrk2 = command.rate or find(r"Thread calibration:|Latency Distribution \(Hdr", section.text)
-    tool = "wrk2" if is_wrk2 else "wrk"
+    tool = "wrk2" if command.rate or find(_WRK2, section.text) else "wrk"
     if refusal := section.heading[4]:
         case = _case(command.url, command.connections, command)
         return Draft(tool, case, faults=[f"no run took place: {refusal}"])
@@ -73,7 +75,7 @@ def _run(section: Section) -> Draft:
     transfer = section.need(rf"Transfer/sec: ?({NUMBER})([KMGTP]?)B$", '"Transfer/sec" line')
 
     draft.operations = int(totals[1])
-    # The printed length is as coarse as "1.00m"; the count and the rate give it better, unless the rate is tiny.
+    # The printed length is as coarse as "1.00m". The count and the rate give it better, unless both are tiny.
     draft.seconds = round(draft.operations / rate, 3) if rate >= 10 else _ms(totals[2], totals[3]) / 1000
     draft.throughput(rate, "req/s")
     draft.bandwidth(float(transfer[1]) * 1024 ** " KMGTP".index(transfer[2] or " "))
@@ -87,7 +89,7 @@ def _run(section: Section) -> Draft:
     if command.rate:
         draft.check_rate(rate, command.rate)
     if tool == "wrk2":
-        _judge_wrk2(draft, section.text, command)
+        _judge_wrk2(draft, section.text, command, int(connections) / rate if rate else 0)
     if command.pipeline:
         draft.warnings.append("pipelined: wrk times each batch, not each request")
     return draft
@@ -119,7 +121,7 @@ def _command(before: str) -> _Command:
 
 
 def _case(url: str | None, connections: str | None, command: _Command) -> str:
-    path = re.sub(r"^\w+://[^/?]*/?", "/", url) if url else "unknown path"
+    path = url_path(url) if url else "unknown path"
     return case_name(
         path, connections=connections, pipeline=command.pipeline, rate=command.rate, script=command.script
     )
@@ -135,8 +137,10 @@ def _latency(draft: Draft, text: str) -> None:
     )
     rows = find_all(rf"({NUMBER})% {_TIME}", table[1] if table else "")
     printed = {float(row[1]): _ms(row[2], row[3]) for row in rows}
-    ceiling = _ms(stats[3], stats[4]) * 1.02  # both are rounded
-    percentiles = {level: value for level, value in printed.items() if 0 < value <= ceiling}
+    # No percentile lies outside the fastest and the slowest request, beyond rounding.
+    floor = (number(rf"({NUMBER}) 0\.0+ \d+ 1\.00$", text) or 0) * 0.98
+    ceiling = _ms(stats[3], stats[4]) * 1.02
+    percentiles = {level: value for level, value in printed.items() if floor < value <= ceiling}
     draft.latency(_ms(stats[1], stats[2]), percentiles)
     if 0 in printed.values() and percentiles:
         draft.warnings.append(
@@ -159,20 +163,14 @@ def _errors(draft: Draft, text: str, requests: int, connections: int) -> None:
         draft.errors(timeouts, requests, what, TIMEOUT_LIMIT)
 
 
-def _judge_wrk2(draft: Draft, text: str, command: _Command) -> None:
+def _judge_wrk2(draft: Draft, text: str, command: _Command, service_seconds: float) -> None:
     if not find("Thread calibration:", text):
         draft.warnings.append(
             "ended before wrk2's calibration, so latency includes the warm-up; run 30 s or more"
         )
-    if command.rate:
-        return
-    # A client that reaches a share s of its rate falls behind by (1 - s) / 2 of the run on average.
-    mean = draft.metrics.get("latency_mean")
-    if mean and draft.seconds and mean.value > max(1000, draft.seconds * 1000 * 0.05):
-        draft.faults.append(
-            f"missed its rate: a mean latency of {mean.value / 1000:.3g} s in a {draft.seconds:.0f} s run "
-            "measures a backlog"
-        )
+    # A connection serves one request at a time, which bounds the mean service time. The rest is lateness.
+    if not command.rate and "latency_mean" in draft.metrics:
+        draft.check_backlog(draft.metrics["latency_mean"].value - service_seconds * 1000)
 
 
 def _ms(value: str, unit: str) -> float:

@@ -1,0 +1,81 @@
+"""redis-benchmark's CSV: two bare columns before 6.2, a header and latencies since."""
+
+import math
+import re
+
+from patchcost_analysis.readers import cells
+from patchcost_analysis.readers.model import Draft, Unreadable
+from patchcost_analysis.readers.scan import check_count, find, lines
+
+TOOL = "redis-benchmark"
+
+_HEADER = r'(?i:"?test"? ?([,; ]) ?"?rps"?(?: ?\1.*)?$)'
+# Without a header, only the quoting or the name of a built-in test tells this from any other CSV.
+_BARE_ROW = (
+    r'"[^"\n].{0,4000}","(?:\d{1,20}\.\d\d|inf)"$'
+    r'|"?(?:PING_[A-Z]+|[GSHM]S?ET|INCR|[LRS]P(?:USH|OP)|[SZ]ADD|LRANGE_\d+)(?: \(.{1,40}\))?'
+    r'"? ?([,;]) ?"?\d[\d.,]*"?$'
+)
+
+
+def recognises(text: str) -> bool:
+    return find(f"{_HEADER}|{_BARE_ROW}", text) is not None
+
+
+def start(test: str, rate: float) -> Draft:
+    # 6.2 renamed this test without changing it.
+    draft = Draft(TOOL, "PING_MBULK" if test == "PING_BULK" else test)
+    if math.isinf(rate):
+        draft.faults.append("the test was too short to time; raise -n")
+    else:
+        draft.throughput(rate, "req/s")
+    return draft
+
+
+def read(text: str) -> list[Draft]:
+    if not recognises(text):
+        return []
+    bare = None if find(_HEADER, text) else find(_BARE_ROW, text)
+    columns, delimiter = (["rps"], bare[1] or ",") if bare else ([], ",")
+    drafts = []
+    for number, line in lines(text):
+        if header := re.match(_HEADER, line):
+            delimiter = header[1]
+            columns = [name.lower() for name in cells.split(line, delimiter, number)[1:] if name]
+        elif columns and _is_row(line, delimiter):
+            drafts.append(_row(line, columns, delimiter, number))
+            check_count(len(drafts))
+    return drafts
+
+
+def _is_row(line: str, delimiter: str) -> bool:
+    if line.startswith('"'):
+        return bool(line.strip(f'"{delimiter} '))
+    if delimiter == " ":  # tabs, before cleaning
+        return re.search(r" \d+\.\d+ \d+\.\d+", line) is not None
+    return re.match(rf'[^$#{delimiter}]+{delimiter} ?"?\d', line) is not None
+
+
+def _row(line: str, columns: list[str], delimiter: str, number: int) -> Draft:
+    # The tool does not escape test names, so a row is split from the right.
+    quoted = f'"{delimiter}"'
+    if line.startswith('"') and line.count(quoted) >= len(columns):
+        test, *values = line[1:].rstrip(delimiter).rsplit(quoted, len(columns))
+        whole = values[-1].endswith('"')
+        values[-1] = values[-1].removesuffix('"')
+    else:
+        row = cells.split(line.rstrip(delimiter), delimiter, number)
+        test, values = " ".join(row[: -len(columns)]), row[-len(columns) :]
+        whole = len(row) == len(columns) + 1 or (delimiter == " " and len(row) > len(columns))
+    if not whole:
+        raise Unreadable(f"cut short or damaged: expected a test and {len(columns)} figures", number)
+    figures = {
+        name: cells.figure(value.strip(), delimiter, number)
+        for name, value in zip(columns, values, strict=True)
+    }
+    draft = start(test.strip(), figures[columns[0]])
+    draft.latency(
+        figures.get("avg_latency_ms"),
+        {level: figures.get(f"p{level}_latency_ms", 0) for level in (50, 95, 99)},
+    )
+    return draft

@@ -1,0 +1,180 @@
+"""vegeta's text and JSON reports."""
+
+import re
+from dataclasses import dataclass
+
+from patchcost_analysis.readers.documents import Node, json_documents
+from patchcost_analysis.readers.model import Draft, case_name, url_path
+from patchcost_analysis.readers.scan import INTEGER, MILLISECONDS, NUMBER, Section, find, find_all, sections
+
+_HEADING = r"Requests \[total[a-z, ]{0,30}\] "
+# Consoles mangle the µ in several ways, so any other sign before the s is one.
+_DURATION_PART = rf"({NUMBER})(ns|ms|s|m|h|[^\d.]{{1,3}}s)"
+
+
+@dataclass(frozen=True)
+class _Report:
+    requests: int
+    failed: int
+    attack_seconds: float
+    wait_seconds: float
+    throughput: float | None
+    bytes_in: float
+    latencies: dict[str, float]
+    """In ms, by vegeta's names: min, mean, 50, ... max."""
+    first_error: str
+    began: str = ""
+    command: str = ""
+
+    @property
+    def offered(self) -> float:
+        """vegeta's own rate counts n requests over n - 1 gaps, and so reads high in a short attack."""
+        return (self.requests - 1) / self.attack_seconds if self.attack_seconds > 0 else 0
+
+
+def recognises(text: str) -> bool:
+    return _has_json(text) or ("Requests [total" in text and find(_HEADING, text) is not None)
+
+
+def read(text: str) -> list[Draft]:
+    reports = [_from_text(section) for section in sections(_HEADING, text)]
+    if _has_json(text):
+        reports += [_from_json(node, before) for before, node in json_documents(text) if "latencies" in node]
+    drafts: list[Draft] = []
+    for index, report in enumerate(reports):
+        draft = _measure(report)
+        if index and _continues(reports[index - 1], report):
+            drafts.pop()
+            draft.warnings.append(
+                "the reports before this one are its running totals (-every), and are left out"
+            )
+        drafts.append(draft)
+    return drafts
+
+
+def _has_json(text: str) -> bool:
+    return '"latencies"' in text and '"bytes_in"' in text
+
+
+def _continues(earlier: _Report, later: _Report) -> bool:
+    if later.began:
+        return later.began == earlier.began
+    low, high = (later.latencies.get(name, 0) - earlier.latencies.get(name, 0) for name in ("min", "max"))
+    same_extreme = high == 0 or (low == 0 and "min" in later.latencies)
+    return (
+        not later.command
+        and later.requests > earlier.requests * (1 if same_extreme else 1.2)
+        and low <= 0 <= high
+        and abs(later.offered - earlier.offered) < later.offered * 0.05
+    )
+
+
+def _from_text(section: Section) -> _Report:
+    def row(name: str) -> dict[str, str]:
+        line = section.need(rf"{name} \[([\w, ]{{1,60}})\] (.+)", f'"{name}" line')
+        names, values = line[1].split(", "), line[2].split(", ")
+        if len(names) != len(values):
+            raise section.cut_short(f'whole "{name}" line')
+        return dict(zip(names, values, strict=True))
+
+    def plain(value: str) -> float:
+        if not re.fullmatch(NUMBER, value):
+            raise section.cut_short(f"number where it says {value[:20]!r}")
+        return float(value)
+
+    def milliseconds(value: str) -> float:
+        if value != "0" and not re.fullmatch(f"(?:{_DURATION_PART}){{1,3}}", value):
+            raise section.cut_short(f"time where it says {value[:20]!r}")
+        return sum(
+            float(part) * MILLISECONDS.get(unit, 1e-3) for part, unit in re.findall(_DURATION_PART, value)
+        )
+
+    requests, duration = row("Requests"), row("Duration")
+    total = int(plain(requests.get("total", "")))
+    success = float(section.need(rf"Success \[ratio\] ({NUMBER})%", '"Success" line')[1])
+    codes = section.need(r"Status Codes \[code:count\](.*)", '"Status Codes" line')[1]
+    counts = [(int(code), int(count)) for code, count in re.findall(rf"\b(\d{{1,3}}):({INTEGER})", codes)]
+    if sum(count for _, count in counts) != total:
+        raise section.cut_short("status code for some of its requests")
+    error = find(r"Error Set:\n(.+)", section.text)
+    return _Report(
+        requests=total,
+        # The ratio is rounded, but also covers a good status whose body could not be read.
+        failed=max(
+            sum(n for code, n in counts if not 200 <= code < 400), int(total * (99.995 - success) / 100)
+        ),
+        attack_seconds=milliseconds(duration.get("attack", duration.get("total", ""))) / 1000,
+        wait_seconds=milliseconds(duration.get("wait", "0")) / 1000,
+        throughput=plain(requests["throughput"]) if "throughput" in requests else None,
+        bytes_in=plain(row("Bytes In").get("total", "")),
+        latencies={name: milliseconds(value) for name, value in row("Latencies").items()},
+        first_error=error[1] if error else "",
+        command=_command(section.before),
+    )
+
+
+def _from_json(node: Node, before: str) -> _Report:
+    requests, latencies, errors = node.number("requests"), node.child("latencies"), node.data.get("errors")
+    return _Report(
+        requests=int(requests),
+        failed=round(requests * (1 - node.number("success"))),
+        attack_seconds=node.number("duration") / 1e9,
+        wait_seconds=(node.optional("wait") or 0) / 1e9,
+        throughput=node.optional("throughput"),
+        bytes_in=node.child("bytes_in").optional("total") or 0,
+        latencies={
+            name.removesuffix("th"): (latencies.optional(name) or 0) / 1e6
+            for name in ("mean", "50th", "90th", "95th", "99th")
+        },
+        first_error=Node({"errors": errors[0]}).text("errors") if errors and isinstance(errors, list) else "",
+        began=node.text("earliest"),
+        command=_command(before),
+    )
+
+
+def _command(before: str) -> str:
+    echoed = find_all(r".{0,4000}vegeta(?:\.exe)? attack .{0,4000}", before.replace("\\\n", ""))
+    return echoed[-1][0] if echoed else ""
+
+
+def _measure(report: _Report) -> Draft:
+    asked = re.search(rf"-rate[ =]({INTEGER})(?:/1?s)?(?: |$)", report.command)
+    rate = int(asked[1]) if asked else _round_rate(report)
+    url = re.search(r"https?://[^ '\"\\]+", report.command)
+    draft = Draft("vegeta", case_name(url_path(url[0]) if url else "attack", rate=rate or None))
+    draft.operations = report.requests
+    draft.seconds = seconds = report.attack_seconds + report.wait_seconds
+    if report.throughput is not None:
+        draft.throughput(report.throughput, "req/s")
+    elif seconds > 0:
+        draft.throughput((report.requests - report.failed) / seconds, "req/s")
+    draft.bandwidth(report.bytes_in / seconds if seconds > 0 else None)
+    draft.latency(
+        report.latencies.get("mean"),
+        {level: report.latencies.get(str(level), 0) for level in (50, 90, 95, 99)},
+    )
+    draft.errors(report.failed, report.requests, "of {total} requests failed")
+    if draft.faults and report.failed and report.first_error:
+        draft.faults.append(f"the first error: {report.first_error[:200]}")
+    if rate:
+        draft.check_rate(report.offered, rate)
+    elif not asked:
+        draft.warnings.append(
+            f"it sent {report.offered:.6g} requests a second, not a round rate: "
+            "if the rate was fixed, the client missed it"
+        )
+    if report.wait_seconds > max(1, report.attack_seconds * 0.1):
+        draft.warnings.append(
+            f"the last response came {report.wait_seconds:.3g} s after the attack: a backlog"
+        )
+    return draft
+
+
+def _round_rate(report: _Report) -> int | None:
+    """The report does not say what rate was asked for, but a client that keeps to one lands right on it."""
+    if report.offered < 0.5:
+        return None
+    step = max(1, 10 ** len(str(round(report.offered))) // 200)
+    rate: int = round(report.offered / step) * step
+    tolerance = max(0.0002, 0.01 / report.attack_seconds)
+    return rate if abs(report.offered - rate) <= rate * tolerance else None
