@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from patchcost.cli import analyse, read
+from patchcost.cli import analyse, lab, read
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
 
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(analyse.report)
 app.command()(read.read)
 app.command()(analyse.compare)
+app.add_typer(lab.app, name="lab")
 
 
 def main() -> None:

@@ -1,0 +1,93 @@
+"""QEMU command lines, and the choice between KVM and emulation."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from patchcost.lab.host import OVMF
+
+GUEST_ADDRESS = "10.0.2.15"
+SERVICE_PORT = 18080
+# Starting QEMU again takes half as long as a reset inside it, hence -no-reboot.
+BASE = ("qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot", "-m", "1024")
+KVM = ("-accel", "kvm", "-cpu", "host")
+# Meltdown affects this model, so PTI is on by default, as on the hardware that it was made for.
+EMULATION = ("-accel", "tcg", "-cpu", "Westmere")
+
+
+@dataclass(frozen=True)
+class Guest:
+    name: str
+    role: str
+    number: int
+    ssh_port: int
+    service_port: int
+    # Cables to other guests, as pairs of loopback UDP ports: ours, theirs.
+    links: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def link_address(self) -> str:
+        return f"10.77.0.{self.number}"
+
+
+def _value(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+def disk(path: Path) -> list[str]:
+    return ["-drive", f"file={_value(path)},format=qcow2,if=virtio,cache=unsafe"]
+
+
+def has_virtualisation(cpuinfo: str) -> bool:
+    return bool(re.search(r"^flags\s*:.*\b(vmx|svm)\b", cpuinfo, re.MULTILINE))
+
+
+def shows_life(accelerator: tuple[str, ...], kernel: Path, seconds: float) -> bool:
+    """Boot a kernel with no disk, which runs up to its panic where the accelerator works."""
+    command = [*BASE, *accelerator, "-serial", "stdio", "-kernel", str(kernel)]
+    try:
+        probe = subprocess.run(
+            [*command, "-append", "console=ttyS0 quiet panic=-1"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return b"Kernel panic" in probe.stdout
+
+
+@cache
+def accelerator(kernel: Path) -> tuple[str, ...]:
+    """/dev/kvm can open and still hang a guest, so KVM has to prove itself."""
+    offered = os.access("/dev/kvm", os.R_OK | os.W_OK) and has_virtualisation(Path("/proc/cpuinfo").read_text())
+    wanted = os.environ.get("PATCHCOST_LAB_EMULATE") != "1"
+    return KVM if wanted and offered and shows_life(KVM, kernel, 20) else EMULATION
+
+
+def command(guest: Guest, folder: Path, accelerator: tuple[str, ...], uefi: bool) -> list[str]:
+    forwards = "".join(
+        f",hostfwd=tcp:127.0.0.1:{outside}-{GUEST_ADDRESS}:{inside}"
+        for outside, inside in ((guest.ssh_port, 22), (guest.service_port, SERVICE_PORT))
+    )
+    words = [
+        *(*BASE, *accelerator, *disk(folder / "disk.qcow2")),
+        *("-smbios", f"type=1,serial={guest.name}", "-device", "virtio-rng-pci"),
+        *("-chardev", f"file,id=console,append=on,path={_value(folder / 'console.log')}"),
+        *("-serial", "chardev:console"),
+        *("-netdev", f"user,id=outside,restrict=on,ipv6=off{forwards}"),
+        *("-device", "virtio-net-pci,netdev=outside,romfile="),
+    ]
+    if guest.links:
+        words += ["-netdev", "hubport,id=inside,hubid=0"]
+        words += ["-device", f"virtio-net-pci,netdev=inside,romfile=,mac=52:54:00:77:00:{guest.number:02x}"]
+    for ours, theirs in guest.links:
+        words += ["-netdev", f"socket,id=link{ours},udp=127.0.0.1:{theirs},localaddr=127.0.0.1:{ours}"]
+        words += ["-netdev", f"hubport,id=port{ours},hubid=0,netdev=link{ours}"]
+    if uefi:
+        words += ["-drive", f"if=pflash,format=raw,readonly=on,file={OVMF / 'OVMF_CODE_4M.fd'}"]
+        words += ["-drive", f"if=pflash,format=raw,file={_value(folder / 'efivars.fd')}"]
+    return words

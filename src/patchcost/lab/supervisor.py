@@ -1,0 +1,66 @@
+"""One guest's power supply: starts QEMU, starts it again when the guest reboots, and cuts the power.
+
+Run as `python -m patchcost.lab.supervisor FOLDER [--tied]`. SIGUSR1 is a power cycle and SIGTERM is off.
+A tied guest also goes off when standard input closes, which it does however its owner dies.
+"""
+
+import ctypes
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+_PR_SET_PDEATHSIG = 1
+
+
+def pid(folder: Path) -> int | None:
+    """The guest's supervisor, if it runs. The lock shows that the id has not passed to another process."""
+    try:
+        with (folder / "pid").open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return int(file.read() or 0) or None
+    except FileNotFoundError:
+        pass
+    return None
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def _stop_at_end_of_input() -> None:
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def supervise(folder: Path, tied: bool) -> int:
+    signals = {signal.SIGTERM, signal.SIGUSR1, signal.SIGCHLD}
+    signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+    if tied:
+        threading.Thread(target=_stop_at_end_of_input, daemon=True).start()
+    with (folder / "pid").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        print(os.getpid(), file=lock, flush=True)
+        command = json.loads((folder / "command.json").read_text())
+        while True:
+            qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_die_with_parent)
+            received = signal.SIGCHLD
+            while received == signal.SIGCHLD and qemu.poll() is None:
+                received = signal.Signals(signal.sigwait(signals))
+            qemu.kill()
+            status = qemu.wait()
+            if received == signal.SIGTERM:
+                return 0
+            if received == signal.SIGCHLD and status:
+                return 1
+
+
+if __name__ == "__main__":
+    sys.exit(supervise(Path(sys.argv[1]), "--tied" in sys.argv[2:]))
