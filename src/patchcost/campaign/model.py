@@ -1,0 +1,130 @@
+"""The campaign file's keys. The JSON Schema and the reference tables are generated from these."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from patchcost import cmdline
+from patchcost.campaign import values
+from patchcost.yamlfile import Strict
+
+BootChoice = Literal["auto", "grub", "systemd-boot", "kexec", "none"]
+
+
+class Kernel(Strict):
+    """A kernel: exactly one of `release`, `package`, `files` and `source`."""
+
+    release: values.Release | None = Field(None, description="A release that is installed on the targets.")
+    package: values.Package | None = Field(None, description="An apt or dnf package, or a meta-package.")
+    files: list[str] = Field([], description="Local .deb or .rpm files, pushed from the controller.")
+    source: str | None = Field(None, description="A source tree or tarball, built once into a package.")
+    base_config: str = Field(
+        "target",
+        description="With `source`: `target` (the running kernel's), `defconfig`, `tinyconfig`, or a file.",
+    )
+    config: dict[values.ConfigKey, values.ConfigValue] = Field(
+        {}, description="With `source`: config symbols to set, such as `PAGE_TABLE_ISOLATION: n`."
+    )
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(map(bool, (self.release, self.package, self.files, self.source))) != 1:
+            raise ValueError("give exactly one of `release`, `package`, `files` and `source`")
+        if not self.source and (self.config or self.base_config != "target"):
+            raise ValueError("`config` and `base_config` need `source`")
+        return self
+
+    @property
+    def label(self) -> str:
+        names = [Path(name).name for name in [*self.files, self.source] if name]
+        settings = [f"{symbol}={value}" for symbol, value in self.config.items()]
+        return self.release or self.package or " ".join(names + settings[:4] + ["..."] * (len(settings) > 4))
+
+
+def _kernel_shorthand(value: object) -> object:
+    if not isinstance(value, str | float):
+        return value
+    text = str(value)
+    if text.endswith((".deb", ".rpm")):
+        return {"files": [text]}
+    return {"release" if text[:1].isdigit() else "package": text}
+
+
+class Expect(Strict):
+    """Further state that a trial must show, or it fails."""
+
+    kernel: values.Text | None = Field(None, description="A pattern for the release, such as `6.12.*`.")
+    pti: bool | None = Field(None, description="Whether page-table isolation is on.")
+    pcid: bool | None = Field(None, description="Whether the kernel has PCID.")
+    cpu_count: int | None = Field(None, ge=1, description="The number of CPUs online.")
+    cpu_flags: dict[str, bool] = Field({}, description="Flag in /proc/cpuinfo → whether it is there.")
+    vulnerabilities: dict[str, str] = Field({}, description="File in sysfs → text that it must contain.")
+
+
+class Variant(Strict):
+    """One configuration to boot. An empty one is the host as it is."""
+
+    description: str = Field("", description="Shown in the report.")
+    boot_args: values.Arguments = Field([], description="Kernel arguments to add: a list, or one string.")
+    remove_args: values.Removals = Field([], description="Inherited arguments to drop: NAME or NAME=VALUE.")
+    sysctl: dict[values.SysctlKey, values.SysctlValue] = Field({}, description="Set after each trial boot.")
+    kernel: Annotated[
+        Kernel | None, BeforeValidator(_kernel_shorthand, json_schema_input_type=Kernel | str | None)
+    ] = Field(None, description="A kernel; a bare word is a release, a package or one package file.")
+    expect: Expect = Field(Expect(), description="Further state to prove.")
+    control: bool = Field(False, description="An A/A variant: the baseline again, to check the rig.")
+
+    @model_validator(mode="after")
+    def _not_added_and_removed(self) -> Self:
+        for argument in self.boot_args:
+            if argument in self.remove_args:
+                raise ValueError(f"`{argument}` is in both boot_args and remove_args")
+        if len(" ".join(self.boot_args)) > cmdline.MAX_LENGTH:
+            raise ValueError(f"boot_args are longer than a kernel command line ({cmdline.MAX_LENGTH})")
+        return self
+
+    @property
+    def settings(self) -> tuple[object, ...]:
+        """All that it changes on a host."""
+        return sorted(self.boot_args), sorted(self.remove_args), self.sysctl, self.kernel
+
+
+class Use(Strict):
+    """A workload with its parameters."""
+
+    use: values.Name = Field(description="The workload.")
+    name: values.Name | None = Field(None, description="Its name in the report, to use one workload twice.")
+    params: dict[str, values.Scalar] = Field({}, description="Its parameters.")
+
+
+def _use_shorthand(value: object) -> object:
+    return {"use": value} if isinstance(value, str | bool) else value
+
+
+UseOrName = Annotated[Use, BeforeValidator(_use_shorthand, json_schema_input_type=Use | str)]
+
+
+class Campaign(Strict):
+    """A patchcost campaign."""
+
+    name: values.Text = Field(description="The report's title.")
+    description: str = Field("", description="For whoever reads the file.")
+    baseline: values.Name = Field(description="The variant that the others are compared with.")
+    variants: dict[values.Text, Variant] = Field(description="Name → variant.", min_length=1)
+    workloads: list[UseOrName] = Field(description="Names, or mappings with `use`.", min_length=1)
+    blocks: int = Field(6, ge=1, le=1000, description="Boots of each variant on each target; a verdict takes 3.")
+    runs: int = Field(3, ge=1, le=1000, description="Runs of each case in each boot.")
+    margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")
+    seed: int | None = Field(None, ge=0, description="Fixes the order of trials. Default: random, recorded.")
+    boot: BootChoice = Field("auto", description="The boot method. `none` measures hosts as they stand.")
+    attribution: bool = Field(False, description="Rank the mitigations that the variants turn off by cost.")
+
+    @property
+    def kernels(self) -> dict[str, Kernel]:
+        """Variant → its kernel, for those that name one."""
+        return {name: variant.kernel for name, variant in self.variants.items() if variant.kernel}
+
+    @property
+    def sysctls(self) -> list[str]:
+        return sorted({name for variant in self.variants.values() for name in variant.sysctl})

@@ -1,0 +1,37 @@
+---
+description: A private Redis without persistence, under redis-benchmark from the load host.
+reader: redis-benchmark
+client: loadgen
+params:
+  clients: {default: 50, description: Open connections.}
+  threads: {default: 4, description: redis-benchmark's threads. One is often slower than the server.}
+  keys: {default: 100000, description: Keys to spread the requests over; all are loaded first.}
+  value_bytes: {default: 64, description: The size of a value.}
+  pipeline: {default: 1, description: Requests in flight on each connection.}
+rules:
+  - holds: threads == 1 or seconds >= 25
+    message: >-
+      with several threads redis-benchmark rounds its time up to 250 ms, which is over 1% of a run
+      shorter than 25 s; raise `seconds`, or set `threads: 1`
+tools:
+  redis-server: {host: target, version: redis-server --version, packages: {Debian: redis-server, RedHat: redis}}
+  redis-benchmark: {host: client, version: redis-benchmark --version, packages: {Debian: redis-tools, RedHat: redis}}
+open_files: "{{ clients + 128 }}"
+files: [redis.conf]
+server: redis-server {{ work }}/redis.conf
+checks:
+  # Loads the keys that redis-benchmark will draw, so that every GET is a hit.
+  - command: >-
+      REDISCLI_AUTH=$SECRET redis-cli -h {{ address }} -p {{ dial_port }} EVAL "
+      local value = string.rep('x', {{ value_bytes }})
+      for n = 0, {{ keys - 1 }} do redis.call('SET', string.format('key:%012d', n), value) end
+      return redis.call('DBSIZE') .. ' keys of ' .. #redis.call('GET', 'key:000000000000')" 0
+    answer: "{{ keys }} keys of {{ value_bytes }}"
+cases:
+  SET: {}
+  GET: {}
+pilot_operations: 2000
+load: >-
+  redis-benchmark -h {{ address }} -p {{ dial_port }} -a "$SECRET" --csv -t {{ case }} -n "$OPERATIONS"
+  -c {{ clients }} -r {{ keys }} -d {{ value_bytes }} -P {{ pipeline }}
+  {%- if threads > 1 %} --threads {{ threads }}{% endif %}
