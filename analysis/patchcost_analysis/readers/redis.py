@@ -30,6 +30,7 @@ def recognises(text: str) -> bool:
         or (" requests completed in " in text and find(_TOTALS, text))
         or (": rps=" in text and find(_PROGRESS, text))
         or _REFUSED in text
+        or ("Error from server" in text and find("Error from server", text))
     )
 
 

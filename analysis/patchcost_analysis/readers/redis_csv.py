@@ -59,7 +59,7 @@ def _is_row(line: str, delimiter: str) -> bool:
 def _row(line: str, columns: list[str], delimiter: str, number: int) -> Draft:
     # The tool does not escape test names, so a row is split from the right.
     quoted = f'"{delimiter}"'
-    if line.startswith('"') and line.count(quoted) >= len(columns):
+    if line.startswith('"') and line[1:].count(quoted) >= len(columns):
         test, *values = line[1:].rstrip(delimiter).rsplit(quoted, len(columns))
         whole = values[-1].endswith('"')
         values[-1] = values[-1].removesuffix('"')
