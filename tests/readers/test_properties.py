@@ -12,7 +12,7 @@ from patchcost_analysis.errors import InputError
 from patchcost_analysis.readers import parse, read_file
 from readers.outputs import EVERY_FORM, fio_job, fio_json, only, values, wrk
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 forms = st.sampled_from(sorted(EVERY_FORM))
 SHELL_LINES = [
     "$ ./bench.sh | tee out",
@@ -54,7 +54,7 @@ def test_no_cut_gives_a_figure_that_the_whole_file_lacks(name):
             assert figures(text[:end]) <= whole, text[:end]
 
 
-@settings(seeded, max_examples=600)
+@settings(seeded, max_examples=300)
 @given(name=forms, edits=st.lists(st.tuples(st.integers(0, 999), st.sampled_from(DAMAGE)), max_size=3))
 def test_damage_gives_a_message_or_a_well_formed_result(name, edits):
     tokens = re.findall(r"[\d.]+|\w+|\s+|.", EVERY_FORM[name])

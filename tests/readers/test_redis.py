@@ -87,6 +87,16 @@ def test_a_file_that_ends_in_progress_is_cut_short():
         parse(REDIS_QUIET + "GET: rps=100.0 (overall: 100.0)\r")
 
 
+def test_a_cut_header_is_not_an_empty_result():
+    with pytest.raises(InputError, match="cut short"):
+        parse(REDIS_HEADER[:40])
+
+
+def test_a_spreadsheet_s_title_and_empty_column_are_skipped():
+    assert values(only(REDIS_CSV.replace("\n", ',""\n'))) == FIGURES
+    assert only('"After the patch",""\n"SET","81000.50"\n').case == "SET"
+
+
 def test_a_grouped_number_is_refused_not_guessed():
     with pytest.raises(InputError, match="line 2: '81,000' is not a plain number"):
         parse(REDIS_CSV.replace("81000.50", "81,000"))

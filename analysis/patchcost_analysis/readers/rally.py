@@ -55,6 +55,8 @@ def _from_json(entry: Node) -> _Task:
     task = _Task(
         entry.text("task") or entry.text("operation"), throughput.optional("median"), throughput.text("unit")
     )
+    if not task.name:
+        raise Unreadable(f"{entry.path}task is missing")
     task.error_rate = entry.optional("error_rate")  # a fraction here, but a percentage in the tables
     for name in task.times:
         task.means[name] = entry.child(name).optional("mean")
@@ -129,7 +131,9 @@ def _judge(tool: str, tasks: list[_Task]) -> list[Draft]:
         draft = _measure(tool, task)
         if failed_load:
             draft.faults.append(failed_load)
-        if task.error_rate:
+        if task.error_rate is None:
+            draft.warnings.append("the report gives no error rate for this task")
+        elif task.error_rate:
             failed = task.error_rate > ERROR_LIMIT
             share = percent(task.error_rate)
             (draft.faults if failed else draft.warnings).append(f"error rate {share}")

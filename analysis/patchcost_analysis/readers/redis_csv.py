@@ -9,7 +9,7 @@ from patchcost_analysis.readers.scan import check_count, find, lines
 
 TOOL = "redis-benchmark"
 
-_HEADER = r'(?i:"?test"? ?([,; ]) ?"?rps"?(?: ?\1.*)?$)'
+_HEADER = r'(?i:"? ?test ?"? ?([,; ]) ?"? ?rps ?"?(?: ?\1.*)?$)'
 # Without a header, only the quoting or the name of a built-in test tells this from any other CSV.
 _BARE_ROW = (
     r'"[^"\n].{0,4000}","(?:\d{1,20}\.\d\d|inf)"$'
@@ -35,17 +35,29 @@ def start(test: str, rate: float) -> Draft:
 def read(text: str) -> list[Draft]:
     if not recognises(text):
         return []
-    bare = None if find(_HEADER, text) else find(_BARE_ROW, text)
-    columns, delimiter = (["rps"], bare[1] or ",") if bare else ([], ",")
+    headed = find(_HEADER, text) is not None
+    columns: list[str] = []
+    delimiter = ","
     drafts = []
     for number, line in lines(text):
         if header := re.match(_HEADER, line):
             delimiter = header[1]
-            columns = [name.lower() for name in cells.split(line, delimiter, number)[1:] if name]
-        elif columns and _is_row(line, delimiter):
-            drafts.append(_row(line, columns, delimiter, number))
+            names = cells.split(_trimmed(line, delimiter), delimiter, number)
+            columns = [name.lower().replace(" ", "_") for name in names[1:]]
+            continue
+        if not headed and not columns and (bare := re.match(_BARE_ROW, line)):
+            columns, delimiter = ["rps"], bare[1] or ","
+        if columns and _is_row(line, delimiter):
+            drafts.append(_row(_trimmed(line, delimiter), columns, delimiter, number))
             check_count(len(drafts))
+    if not drafts and "max_latency_ms" not in columns:
+        raise Unreadable("cut short in the CSV header")
     return drafts
+
+
+def _trimmed(line: str, delimiter: str) -> str:
+    """Without the empty cells that a spreadsheet adds on the right."""
+    return line.rstrip(delimiter).removesuffix(f'{delimiter}""')
 
 
 def _is_row(line: str, delimiter: str) -> bool:
@@ -60,22 +72,20 @@ def _row(line: str, columns: list[str], delimiter: str, number: int) -> Draft:
     # The tool does not escape test names, so a row is split from the right.
     quoted = f'"{delimiter}"'
     if line.startswith('"') and line[1:].count(quoted) >= len(columns):
-        test, *values = line[1:].rstrip(delimiter).rsplit(quoted, len(columns))
+        test, *values = line[1:].rsplit(quoted, len(columns))
         whole = values[-1].endswith('"')
         values[-1] = values[-1].removesuffix('"')
     else:
-        row = cells.split(line.rstrip(delimiter), delimiter, number)
+        row = cells.split(line, delimiter, number)
         test, values = " ".join(row[: -len(columns)]), row[-len(columns) :]
         whole = len(row) == len(columns) + 1 or (delimiter == " " and len(row) > len(columns))
     if not whole:
-        raise Unreadable(f"cut short or damaged: expected a test and {len(columns)} figures", number)
-    figures = {
-        name: cells.figure(value.strip(), delimiter, number)
-        for name, value in zip(columns, values, strict=True)
-    }
-    draft = start(test.strip(), figures[columns[0]])
-    draft.latency(
-        figures.get("avg_latency_ms"),
-        {level: figures.get(f"p{level}_latency_ms", 0) for level in (50, 95, 99)},
-    )
+        raise Unreadable(f"cut short or damaged: expected {len(columns) + 1} columns", number)
+    named = dict(zip(columns, values, strict=True))
+
+    def figure(column: str) -> float:
+        return cells.figure(named.get(column, "0").strip(), delimiter, number)
+
+    draft = start(test.strip(), figure(columns[0]))
+    draft.latency(figure("avg_latency_ms"), {level: figure(f"p{level}_latency_ms") for level in (50, 95, 99)})
     return draft

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from patchcost_analysis.readers.model import Draft, case_name, url_path
+from patchcost_analysis.readers.model import Draft, Unreadable, case_name, url_path
 from patchcost_analysis.readers.scan import (
     INTEGER,
     MILLISECONDS,
@@ -50,8 +50,9 @@ def read(text: str) -> list[Draft]:
     for section in sections(_HEADING, text):
         titles = find_all(_TITLE, section.before)
         (preparing if titles and titles[-1][1] else measured).append(_run(section))
-        if section.last and find(_TITLE, section.text):
-            raise section.cut_short("result under the title that follows it")
+        after = section.text.rpartition("Transfer/sec:")[2]
+        if section.last and (find(_TITLE, after) or (titles and find("---", after))):
+            raise Unreadable("cut short: a title with no result under it", text.rstrip().count("\n") + 1)
     if not measured:
         for draft in preparing:
             draft.faults.append("a primer or warm-up, not a measured run")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator
 from enum import StrEnum
@@ -80,5 +81,6 @@ def _figure(value: float) -> str:
 
 
 def _printable(text: str) -> str:
-    """Names come from the file, and must not drive the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+    """Names come from the file: they must not drive the terminal, and may not fit its encoding."""
+    shown = "".join(character if character.isprintable() else "?" for character in text)
+    return shown.encode(sys.stdout.encoding, errors="replace").decode(sys.stdout.encoding)
