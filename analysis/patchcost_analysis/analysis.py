@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchcost_analysis import attribution, checks
-from patchcost_analysis.comparisons import Comparison, compare_all, typical
+from patchcost_analysis.comparisons import Comparison, compare_all
 from patchcost_analysis.metrics import CONTEXT
 from patchcost_analysis.series import Dataset, case_label, gather
 from patchcost_analysis.stats.verdicts import Verdict
-from patchcost_analysis.study import DEFAULT_MARGIN_PCT, Design, Outcome, Study
+from patchcost_analysis.study import DEFAULT_MARGIN_PCT, SUPERSEDED, Design, Outcome, Study
 
 EMULATED = (
     "Emulated: these figures come from an emulated CPU. They show the method, not the cost on hardware."
@@ -91,7 +91,7 @@ def analyse_study(study: Study, precision_pct: float | None = None) -> Analysis:
         precision_pct=precision_pct,
         warnings=tuple(dict.fromkeys([*_warnings(study, comparisons, emulated), *states.warnings])),
         comparisons=tuple(comparisons),
-        levels=tuple(_levels(study, dataset)),
+        levels=tuple(_levels(study, dataset, comparisons)),
         noise=tuple(noise for case in dataset.cases if (noise := checks.noise(study, dataset, case))),
         left_out=tuple(_left_out(study)),
         ranking=tuple(attribution.rank(study, comparisons)) if study.design == Design.ATTRIBUTION else (),
@@ -107,7 +107,7 @@ def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> It
     yield from study.warnings
     runs = study.samples.loc[study.samples["primary"], "outcome"]
     if missing := int((runs == Outcome.NOT_RUN).sum()):
-        planned = len(runs) - int(runs.isin([Outcome.SKIPPED, Outcome.SUPERSEDED]).sum())
+        planned = len(runs) - int(runs.isin([Outcome.SKIPPED, *SUPERSEDED]).sum())
         yield f"{missing:,} of {planned:,} planned runs were not made."
     for c in comparisons:
         if c.variant in study.controls and c.adjusted_verdict in (Verdict.WORSE, Verdict.BETTER):
@@ -117,17 +117,26 @@ def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> It
             )
 
 
-def _levels(study: Study, dataset: Dataset) -> Iterator[Level]:
+def _levels(study: Study, dataset: Dataset, comparisons: list[Comparison]) -> Iterator[Level]:
+    # What is left of a failed variant's runs is a biased sample, so it gives no figure here either.
+    failed = {
+        (c.host_class, c.workload, c.case, c.variant)
+        for c in comparisons
+        if c.primary and c.status == "failed"
+    }
     for case in dataset.cases:
+        variants = [
+            v for v in study.baselines if (case.host_class, case.workload, case.case, v) not in failed
+        ]
         for series in case.metrics.values():
-            for variant in study.baselines:
+            for variant in variants:
                 if boots := series.boots.get(variant):
                     # Shares and parts must add up, which only arithmetic means do.
-                    value = float(np.mean(boots.mean)) if series.metric in CONTEXT else typical(boots.mean)
+                    value = float(np.mean(boots.mean)) if series.metric in CONTEXT else boots.typical
                     yield Level(
                         case.host_class, case.workload, case.case, series.metric, variant,
                         series is case.primary, series.unit, len(boots.mean),
-                        value, float(boots.mean.min()), float(boots.mean.max()),
+                        value, boots.lowest, boots.highest,
                     )  # fmt: skip
 
 

@@ -37,6 +37,8 @@ def flags(
     for side in (variant, baseline):
         if side.lost:
             yield side.loss_in_words()
+        if side.losses.count(Outcome.RETRIED):
+            yield f"an attempt at {side.name} failed ({side.losses.commonest(Outcome.RETRIED)})"
         if side.losses.count(Outcome.SKIPPED):
             yield f"{side.name} was skipped on some hosts ({side.losses.commonest(Outcome.SKIPPED)})"
     if matched.same_state:
@@ -48,13 +50,14 @@ def flags(
     least = math.log1p(study.margin_pct / 100)
     if study.design == Design.UNPAIRED:
         for side, boots in ((baseline, matched.baseline), (variant, matched.variant)):
-            for position in diagnostics.outliers(np.log(boots.mean), least):
-                yield f"outlier, kept: {side.name} gave {boots.mean[position]:g} in {dataset.place(boots, position)}"
+            for position in diagnostics.outliers(boots.logs, least):
+                place = dataset.hosts[boots.host[position]]
+                yield f"outlier, kept: {side.name} gave {boots.mean[position]:g} in {place}"
         return
     paired = len(matched.in_variant) + matched.same_state
     if alone := len(matched.baseline.slot) + len(matched.variant.slot) - 2 * paired:
         yield f"boots left out because the other side of their block is missing: {alone}"
-    ratios = np.log(matched.variant.mean[matched.in_variant] / matched.baseline.mean[matched.in_baseline])
+    ratios = matched.variant.logs[matched.in_variant] - matched.baseline.logs[matched.in_baseline]
     for position in diagnostics.outliers(ratios, least):
         place = dataset.place(matched.variant, matched.in_variant[position])
         yield f"outlier, kept: {place} shows {percent(ratios[position]):+.1f}%"
@@ -66,14 +69,14 @@ def flags(
                 f"{percent(means[end]):+.1f}% on {dataset.hosts[numbers[end]]}"
                 for end in (means.argmin(), means.argmax())
             )
-            yield f"hosts disagree: the change runs from {low} to {high}; the interval holds for these hosts only"
+            yield f"hosts disagree, from {low} to {high}; the interval holds for these hosts only"
 
 
 def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
-    sides = [boots for boots in case.primary.boots.values() if boots.mean.min() > 0]
+    sides = [boots for boots in case.primary.boots.values() if boots.lowest > 0]
     if not sides:
         return None
-    logs = np.log(np.concatenate([boots.mean for boots in sides]))
+    logs = np.concatenate([boots.logs for boots in sides])
     groups = np.concatenate([boots.host * len(sides) + number for number, boots in enumerate(sides)])
     between = diagnostics.pooled_spread(logs, groups)
     repeats = sum(int(boots.runs.sum()) - len(boots.runs) for boots in sides)
@@ -92,7 +95,7 @@ def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
 
 def _drift(sides: list[Boots]) -> float | None:
     """Boots of one block share its conditions, so each block gives one point, not one a variant."""
-    residuals = np.concatenate([diagnostics.centred(np.log(boots.mean), boots.host)[0] for boots in sides])
+    residuals = np.concatenate([diagnostics.centred(boots.logs, boots.host)[0] for boots in sides])
     _, first, slots = np.unique(
         np.concatenate([b.slot for b in sides]), return_index=True, return_inverse=True
     )
@@ -104,9 +107,9 @@ def _drift(sides: list[Boots]) -> float | None:
 
 
 def _odd_hosts(dataset: Dataset, boots: Boots) -> Iterator[str]:
-    if boots.mean.min() <= 0 or not diagnostics.groups_differ(logs := np.log(boots.mean), boots.host):
+    if boots.lowest <= 0 or not diagnostics.groups_differ(boots.logs, boots.host):
         return
-    numbers, means = diagnostics.group_means(logs, boots.host)
+    numbers, means = diagnostics.group_means(boots.logs, boots.host)
     # Of two hosts neither is the odd one, so the second is set against the first.
     middle, whom = (
         (np.median(means), "its class") if len(means) > 2 else (means[0], dataset.hosts[numbers[0]])
@@ -122,7 +125,7 @@ def _odd_hosts(dataset: Dataset, boots: Boots) -> Iterator[str]:
 
 def _steal(case: Case) -> Iterator[str]:
     if (steal := case.metrics.get("target_steal")) and steal.boots:
-        worst = max(float(boots.mean.max()) for boots in steal.boots.values())
+        worst = max(boots.highest for boots in steal.boots.values())
         if worst >= STEAL_PCT:
             yield f"steal: the hypervisor took up to {worst:.0f}% of the target's CPU time in a boot"
 

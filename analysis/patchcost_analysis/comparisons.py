@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from patchcost_analysis import checks
 from patchcost_analysis.metrics import CONTEXT, capacity_factor
 from patchcost_analysis.series import Case, Dataset, Series, case_label
@@ -118,24 +116,25 @@ def _compare_case(
         yield Comparison(
             case.host_class, case.workload, case.case, series.metric, baseline, variant, primary,
             unit=series.unit, better=series.better, **figures,
-            baseline_invalid_runs=max(sides[0].lost, own[0].lost),
-            variant_invalid_runs=max(sides[1].lost, own[1].lost),
+            baseline_invalid_runs=max(sides[0].invalid, own[0].invalid),
+            variant_invalid_runs=max(sides[1].invalid, own[1].invalid),
         )  # fmt: skip
 
 
 def _measure(study: Study, series: Series, matched: Matched, precision_pct: float) -> dict[str, Any]:
-    before, after = matched.baseline.mean[matched.in_baseline], matched.variant.mean[matched.in_variant]
-    confidence = max(matched.baseline.confidence, matched.variant.confidence)
-    hosts = matched.variant.host[matched.in_variant]
+    a, b = matched.baseline, matched.variant
+    before, after = a.mean[matched.in_baseline], b.mean[matched.in_variant]
+    confidence = max(a.confidence, b.confidence)
+    hosts = b.host[matched.in_variant]
     figures: dict[str, Any] = {
         "n": min(len(before), len(after)),
         "confidence": confidence,
         "hosts": len(set(hosts.tolist())),
     }
-    if min(before.min(), after.min()) <= 0:
+    if min(a.lowest, b.lowest) <= 0 and min(before.min(), after.min()) <= 0:
         return figures | _without_logarithms(before, after)
 
-    logs = np.log(before), np.log(after)
+    logs = a.logs[matched.in_baseline], b.logs[matched.in_variant]
     unpaired = study.design == Design.UNPAIRED
     estimate = welch(*logs) if unpaired else paired(logs[1] - logs[0])
 
@@ -148,8 +147,8 @@ def _measure(study: Study, series: Series, matched: Matched, precision_pct: floa
     figures |= {
         "estimate": estimate,
         # Geometric means, so that the change is exactly their ratio.
-        "baseline_value": typical(before),
-        "variant_value": typical(after),
+        "baseline_value": a.typical if len(before) == len(a.mean) else math.exp(logs[0].mean()),
+        "variant_value": b.typical if len(after) == len(b.mean) else math.exp(logs[1].mean()),
         "change_pct": percent(estimate.mean),
         "extra_capacity_pct": capacity(estimate.mean),
         "verdict": verdict(estimate, series.better, study.margin_pct, confidence),
@@ -179,10 +178,3 @@ def _without_logarithms(before: Floats, after: Floats) -> dict[str, Any]:
         "verdict": Verdict.INCONCLUSIVE,
         "reason": "some values are zero or negative, so their ratios have no interval",
     }
-
-
-def typical(values: Floats) -> float:
-    """The geometric mean where there is one."""
-    if values.min() == values.max():
-        return float(values[0])
-    return math.exp(float(np.log(values).mean())) if values.min() > 0 else float(values.mean())

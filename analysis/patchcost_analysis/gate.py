@@ -19,4 +19,7 @@ TRIPS_ON = {Gate.WORSE: {"failed", "worse"}, Gate.INCONCLUSIVE: {"failed", "wors
 
 def tripping(comparisons: Iterable["Comparison"], gates: Iterable[Gate]) -> list["Comparison"]:
     outcomes = {outcome for gate in gates for outcome in TRIPS_ON[gate]}
-    return [comparison for comparison in comparisons if comparison.primary and comparison.outcome in outcomes]
+    primaries = [comparison for comparison in comparisons if comparison.primary]
+    if outcomes and all(comparison.status == "skipped" for comparison in primaries):
+        return primaries  # Nothing was measured, so nothing has passed.
+    return [comparison for comparison in primaries if comparison.outcome in outcomes]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from patchcost_analysis.stats.intervals import Floats
 from patchcost_analysis.study import Outcome
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Boots:
     """One variant's valid boots for one metric, in order of host and block. Each array has an item a boot."""
 
@@ -23,8 +23,12 @@ class Boots:
     block: Ints  # into Dataset.blocks
     state: Ints  # equal for the same proof of state; -1 without one
     mean: Floats
+    logs: Floats  # of the means; 0 where there is none
     runs: Ints
     scatter: Floats  # the runs' sum of squared deviations, as shares of their mean
+    typical: float  # the geometric mean, where there is one
+    lowest: float
+    highest: float
     confidence: float
 
 
@@ -112,7 +116,7 @@ def _add_boots(series: dict[int, Series], valid: pd.DataFrame, hosts: list[str],
     if valid.empty:
         return
 
-    def codes(column: "pd.Series[str]") -> Ints:
+    def codes(column: "pd.Series[Any]") -> Ints:
         return column.cat.codes.to_numpy().astype(np.int64)
 
     host, block = (
@@ -134,20 +138,22 @@ def _add_boots(series: dict[int, Series], valid: pd.DataFrame, hosts: list[str],
     columns = (slot[first], host[first], block[first], state[first])
     confidence = np.maximum.reduceat(valid["confidence"].to_numpy()[order], starts)
     side = side[first]
-    for start, end in pairwise([*np.flatnonzero(np.diff(side, prepend=-1)).tolist(), len(side)]):
+    sides = np.flatnonzero(np.diff(side, prepend=-1))
+    logs = np.log(mean, out=np.zeros_like(mean), where=mean > 0)
+    # Summaries for all sides at once: with thousands of cases, a NumPy call for each is most of the time.
+    lowest, highest = np.minimum.reduceat(mean, sides), np.maximum.reduceat(mean, sides)
+    sizes = np.diff(sides, append=len(side))
+    typical = np.where(
+        lowest > 0, np.exp(np.add.reduceat(logs, sides) / sizes), np.add.reduceat(mean, sides) / sizes
+    )
+    summaries = np.column_stack(
+        [np.clip(typical, lowest, highest), lowest, highest, np.maximum.reduceat(confidence, sides)]
+    )
+    arrays = (*columns, mean, logs, runs, scatter)
+    for start, size, summary in zip(sides.tolist(), sizes.tolist(), summaries.tolist(), strict=True):
         number, variant = divmod(int(side[start]), len(variants))
-        own = slice(start, end)
-        slots, own_hosts, own_blocks, states = (column[own] for column in columns)
-        series[number].boots[variants[variant]] = Boots(
-            slots,
-            own_hosts,
-            own_blocks,
-            states,
-            mean[own],
-            runs[own],
-            scatter[own],
-            float(confidence[own].max()),
-        )
+        fields: list[Any] = [array[start : start + size] for array in arrays]
+        series[number].boots[variants[variant]] = Boots(*fields, *summary)
 
 
 def _add_losses(series: dict[int, Series], lost: pd.DataFrame) -> None:

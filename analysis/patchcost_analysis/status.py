@@ -36,6 +36,11 @@ class Side:
         return self.losses.count(*LOST)
 
     @property
+    def invalid(self) -> int:
+        """With the runs of failed attempts that were made again, which bias nothing but must be seen."""
+        return self.losses.count(*LOST, Outcome.RETRIED)
+
+    @property
     def tried(self) -> int:
         return self.lost + (int(self.boots.runs.sum()) if self.boots else 0)
 
@@ -62,10 +67,10 @@ def match(study: Study, baseline: Side, variant: Side) -> Matched | None:
         return None
     if study.design == Design.UNPAIRED:
         return Matched(a, b, np.arange(len(a.slot)), np.arange(len(b.slot)))
-    in_b = np.minimum(np.searchsorted(b.slot, a.slot), len(b.slot) - 1)
-    in_a = np.flatnonzero(b.slot[in_b] == a.slot)
+    in_b = b.slot.searchsorted(a.slot)
+    (in_a,) = (b.slot.take(in_b, mode="clip") == a.slot).nonzero()
     in_b = in_b[in_a]
-    if {baseline.name, variant.name} & study.controls:
+    if {baseline.name, variant.name} & study.controls or not np.count_nonzero(a.state >= 0):
         return Matched(a, b, in_a, in_b)
     same = (a.state[in_a] == b.state[in_b]) & (a.state[in_a] >= 0)
     return Matched(a, b, in_a[~same], in_b[~same], int(same.sum()))
@@ -93,7 +98,7 @@ def obstacle(baseline: Side, variant: Side, matched: Matched | None) -> tuple[St
             return Status.FAILED, f"no block is complete ({side.losses.commonest(Outcome.NOT_RUN)})"
     for side in (variant, baseline):
         if side.boots is None:
-            return Status.SKIPPED, f"{side.name} has no samples of this case"
+            return Status.SKIPPED, f"{side.name} has no samples of it"
     return Status.FAILED, f"no host and block has valid runs of both {baseline.name} and {variant.name}"
 
 
@@ -104,4 +109,4 @@ def _lopsided(side: Side, other: Side) -> bool:
 
 def _bad_boots(side: Side) -> str:
     count = len(side.losses.bad_boots)
-    return f"in {count} boot{'s' * (count != 1)}, {side.name} {side.losses.commonest(Outcome.BAD_BOOT)}"
+    return f"in {count} trial{'s' * (count != 1)}, {side.name} {side.losses.commonest(Outcome.BAD_BOOT)}"

@@ -21,7 +21,12 @@ class Outcome(StrEnum):
     BAD_BOOT = "bad-boot"  # no boot, or the wrong state
     SKIPPED = "skipped"
     NOT_RUN = "not-run"
-    SUPERSEDED = "superseded"  # from an attempt that was cut short
+    INTERRUPTED = "interrupted"  # from an attempt that the controller did not finish
+    RETRIED = "retried"  # from an attempt that failed, and was made again
+
+
+# Rows of attempts that another attempt replaces. They stand beside the planned runs, not among them.
+SUPERSEDED = (Outcome.INTERRUPTED, Outcome.RETRIED)
 
 
 class Design(StrEnum):

@@ -40,7 +40,7 @@ def _from_outputs(name: str, before: Path, after: Path) -> Study:
     ):
         primaries.setdefault((run.tool, run.case), run.primary or "throughput")
     samples = []
-    notes = []
+    notes: list[str] = []
     for side, found in runs.items():
         for file, run in found:
             primary = primaries[run.tool, run.case]

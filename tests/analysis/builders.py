@@ -5,6 +5,7 @@ import json
 import random
 from urllib.parse import quote
 
+HOSTILE = '<script>alert(1)</script> "><img src=x> *a* _b_ [c](d) `e` | $\\f$ &lt; \x1b[2J'
 WRK = """Running {planned:g}s test @ http://10.0.0.1/{path}
   2 threads and 16 connections
   Thread Stats   Avg      Stdev     Max   +/- Stdev
@@ -42,11 +43,12 @@ def threads(running, waiting):
 
 def state(variant, **changes):
     isolated = variant != "nopti"
+    meltdown = "Mitigation: PTI" if isolated else "Vulnerable"
     args = ["root=/dev/vda1", "ro", {"nopti": "nopti", "pti": "pti=on"}.get(variant, f"variant={variant}")]
     return {
         "boot_id": "b", "kernel": "6.1.0-40-amd64", "cmdline": " ".join(args), "args": args, "pti": isolated,
         "pcid": True, "cpu_model": "Xeon E5-2680 v4", "cpu_flags": ["fpu", "pcid", *["pti"] * isolated],
-        "vulnerabilities": {"meltdown": "Mitigation: PTI" if isolated else "Vulnerable", "mds": "Not affected"},
+        "vulnerabilities": {"meltdown": meltdown, "mds": "Not affected"},
         "cpu_count": 2, "microcode": "0xb000040", "hypervisor": None, "governor": "performance",
         "os": "Debian 12", "arch": "x86_64", "sysctl": {},
     } | changes  # fmt: skip
@@ -73,8 +75,9 @@ class Campaign:
         }
         self.write("manifest.json", {
             "format": 1, "id": "x", "name": "pti", "created": "2026-03-01T10:00:00Z", "patchcost": "0.1.0",
-            "inventory": ["hosts.ini"], "boot": "auto", "baseline": next(iter(self.speeds)), "margin_pct": 2.0,
-            "blocks": blocks, "runs": runs, "variants": variants, "workloads": workloads, "attribution": False,
+            "inventory": ["hosts.ini"], "boot": "auto", "baseline": next(iter(self.speeds)),
+            "margin_pct": 2.0, "blocks": blocks, "runs": runs, "variants": variants, "workloads": workloads,
+            "attribution": False,
         } | manifest)  # fmt: skip
         (folder / "campaign.yml").write_text("name: pti\nbaseline: nopti\nworkloads:\n  - http\n")
         order = [name for name in self.speeds if name not in (skipped or {})]
@@ -101,7 +104,7 @@ class Campaign:
             print(json.dumps({"time": "2026-03-01T10:00:00Z", "event": event, **keys}), file=journal)
 
     def trial(self, host, block, variant, *, attempt=1, ending="finished", booted=None, **run):
-        """`ending` is "finished", "interrupted", "workload" or a kind of failure; `run` overrides RUN.json."""
+        """`ending` is "finished", "interrupted", "workload" or a failure's kind; `run` edits RUN.json."""
         keys = {"host": host, "block": block, "variant": variant, "attempt": attempt}
         self.event("trial-started", **keys, token="t")
         place = f"trials/{quote(host, safe='')}/{block}-{quote(variant, safe='')}-{attempt}"
@@ -131,10 +134,11 @@ class Campaign:
         user = min(round(400 * speed), 900)
         return {
             "reader": "wrk", "command": "wrk", "exit_status": 0, "stdout": wrk(10_000 * speed), "stderr": "",
-            "seconds": 10, "operations": None, "client": "load1", "tools": {"wrk": "wrk 4.1.0"}, "problems": [],
-            "ticks": 100, "target_before": proc(100),
+            "seconds": 10, "operations": None, "client": "load1", "tools": {"wrk": "wrk 4.1.0"},
+            "problems": [], "ticks": 100, "target_before": proc(100),
             "target_after": proc(110, user, 900 - user, 1000, softirq=100, switches=5000),
-            "client_before": proc(50), "client_after": proc(60, 100, 100, 1800), "client_threads": threads(0.2, 0.01),
+            "client_before": proc(50), "client_after": proc(60, 100, 100, 1800),
+            "client_threads": threads(0.2, 0.01),
         }  # fmt: skip
 
     def play(self, changes=lambda block, variant: None):

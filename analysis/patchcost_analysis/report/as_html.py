@@ -70,7 +70,10 @@ def _overview(analysis: Analysis, host_class: str) -> Iterator[tuple[Markup, Mar
             pages[-1].append(f"{variant}: {group[0].status}, no figure")
             continue
         for start in range(0, len(group), PAGE_ROWS - 1):
-            rows = [f"{variant} against {baseline}", *group[start : start + PAGE_ROWS - 1]]
+            rows: list[Comparison | str] = [
+                f"{variant} against {baseline}",
+                *group[start : start + PAGE_ROWS - 1],
+            ]
             if pages[-1] and len(pages[-1]) + len(rows) > PAGE_ROWS:
                 pages.append([])
             pages[-1].extend(rows)
@@ -93,14 +96,12 @@ def _cases(analysis: Analysis) -> Iterator[CaseView]:
     for case in analysis.dataset.cases:
         key = case.host_class, case.workload, case.case
         primaries = [c for c in comparisons[key] if c.primary]
-        # What is left of a failed variant's runs is a biased sample, so it is not drawn either.
-        failed = {c.variant for c in primaries if c.status == "failed"}
-        variants = [v for v in analysis.study.baselines if v in case.primary.boots and v not in failed]
+        variants = [level.variant for level in levels[key] if level.primary]
         shown = [level for level in levels[key] if level.variant in variants]
         measured = [c for c in comparisons[key] if c.primary or c.status == "measured"]
         yield CaseView(
             case, primaries, list(_charts(analysis, case, variants, shown)),
-            tables.metrics(measured, "variant") if measured else _levels(shown, variants, context=False),
+            tables.metrics(measured) if measured else _levels(shown, variants, context=False),
             _levels(shown, variants, context=True),
         )  # fmt: skip
 
@@ -160,7 +161,7 @@ def _noise(analysis: Analysis, host_class: str) -> tables.Table:
         return [
             case_label(noise.workload, noise.case),
             *spreads,
-            words.change(noise.drift_pct) or "none found",
+            words.change(noise.drift_pct) or "none",
             needed,
         ]
 

@@ -39,4 +39,7 @@ def render(analysis: Analysis) -> str:
 
 
 def _objects(items: Iterable[object]) -> list[dict[str, Any]]:
-    return [{key: value for key, value in vars(item).items() if key != "estimate"} for item in items]
+    objects = [vars(item).copy() for item in items]
+    for keys in objects:
+        keys.pop("estimate", None)
+    return objects

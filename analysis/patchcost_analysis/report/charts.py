@@ -5,16 +5,17 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 
 import matplotlib
 import numpy as np
 from markupsafe import Markup, escape
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from patchcost_analysis.comparisons import Comparison, typical
+from patchcost_analysis.comparisons import Comparison
 from patchcost_analysis.report import tables, words
 from patchcost_analysis.series import Series
 
@@ -73,7 +74,7 @@ def _axes(width: float, height: float, left: float, right: float = 14, top: floa
 def _svg(axes: Axes, description: str) -> Markup:
     out = io.StringIO()
     assert isinstance(axes.figure, Figure)
-    FigureCanvasSVG(axes.figure).print_svg(out, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    axes.figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     head, _, body = out.getvalue().partition("<svg")[2].partition(">")
     box = re.search(r'viewBox="[^"]+"', head)
     assert box
@@ -85,10 +86,35 @@ def _svg(axes: Axes, description: str) -> Markup:
     return Markup(f'<svg {box[0]} role="img" aria-label="{escape(words.printable(description))}">{body}')
 
 
-def _short(text: str, most: int) -> str:
+def _width(text: str) -> float:
+    """In points, in DejaVu Sans, which is as wide as any font that a browser is likely to choose."""
+    return sum(map(_advance, text))
+
+
+@cache
+def _advance(character: str) -> float:
+    size = 9
+    font = get_font(findfont("DejaVu Sans"))
+    if not font.get_char_index(ord(character)):
+        return 1.25 * size  # Chinese, say, or an emoji
+    font.set_size(size, 72)
+    return font.load_char(ord(character)).linearHoriAdvance / 65536
+
+
+def _short(text: str, points: float) -> str:
     """Cut in the middle: names that are alike tend to differ at one end."""
-    text = words.printable(text)
-    return text if len(text) <= most else f"{text[: most // 2]}\u2026{text[-((most - 1) // 2) :]}"
+    text = shown = words.printable(text)
+    keep = min(len(text), 200)
+    while keep > 2 and _width(shown) > points:
+        keep -= 1
+        shown = f"{text[: keep // 2]}\u2026{text[-((keep + 1) // 2) :]}"
+    return shown
+
+
+def _named_row(axes: Axes, y: float, name: str, figures: str, colour: str = FAINT) -> None:
+    """On a small chart: a name on the left, in the room that its figures on the right leave."""
+    _row(axes, 0, y, _short(name, SMALL - 8 - _width(figures)))
+    _row(axes, 1, y, figures, "right", colour)
 
 
 def _row(
@@ -104,15 +130,15 @@ def _row(
 
 def _rows(count: int, axis_label: str) -> Axes:
     """A small chart with a row for each variant, which is named on a line above its marks."""
-    axes = _axes(SMALL, 30 * count, left=14)
-    axes.set(ylim=(count - 0.6, -0.7), yticks=[], xlabel=_short(axis_label, 46))
+    axes = _axes(SMALL, 34 * count, left=14)
+    axes.set(ylim=(count - 0.6, -0.7), yticks=[], xlabel=_short(axis_label, SMALL - 10))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.xaxis.set_major_formatter(FuncFormatter(_tick))
     return axes
 
 
 def _tick(value: float, _: object = None) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e5, "k")):
         if abs(value) >= size:
             return f"{value / (1e3 if suffix == 'k' else size):.7g}{suffix}"
     return f"{value:,.7g}"
@@ -128,25 +154,30 @@ def changes(
     rows: Sequence[Comparison | str], margin_pct: float, limits: tuple[float, float], *, wide: bool
 ) -> Markup:
     """Each change with its interval, over the margin. A row that is a string is a heading."""
-    step = 17 if wide else 30
+    step = 16 if wide else 30
     axes = _axes(WIDE, step * len(rows), 215, 165) if wide else _axes(SMALL, step * len(rows), 14)
     _change_axis(axes, limits, wide)
     axes.set(ylim=(len(rows) - 0.5, -0.5 if wide else -0.8), yticks=[])
-    axes.axvspan(-margin_pct, margin_pct, color=BAND, linewidth=0, zorder=0)
-    axes.axvline(0, color=FAINT, linewidth=0.7, zorder=1)
-    lift = 0 if wide else 0.42
+    # On a narrow chart the names share the marks' width, so the band is drawn behind the marks alone.
+    marked = np.array([y for y, row in enumerate(rows) if isinstance(row, Comparison)])
+    starts, ends = (np.array([-1]), np.array([len(rows)])) if wide else (marked - 0.2, marked + 0.2)
+    axes.barh(starts, 2 * margin_pct, ends - starts, -margin_pct, align="edge", color=BAND, zorder=0)
+    axes.vlines(np.zeros(len(starts)), starts, ends, color=FAINT, linewidth=0.7, zorder=1)
+    if not wide:
+        axes.hlines(marked, *axes.get_xlim(), color=GRID, linewidth=0.8, zorder=0)
+    lift = 0 if wide else 0.45
     for y, row in enumerate(rows):
         if isinstance(row, str):
-            _row(axes, 0, y - lift / 2, _short(row, 60 if wide else 40), bold=True)
+            _row(axes, 0, y - lift / 2, _short(row, 400 if wide else 210), bold=True)
             continue
         colour = OUTCOMES.get(row.outcome, (OUTCOMES["worse"][0] if row.outcome == "failed" else FAINT,))[0]
         name = tables.name(row.workload, row.case, row.metric)
-        _row(axes, 0.012 if wide else 0, y - lift, _short(name, 40 if wide else 26))
         if wide:
+            _row(axes, 0.012, y, _short(name, 200))
             _row(axes, 0.86, y, words.change(row.change_pct), "right", bold=True)
             _row(axes, 0.875, y, tables.verdict(row), colour=colour)
         else:
-            _row(axes, 1, y - lift, f"{words.change(row.change_pct)} {tables.verdict(row)}", "right", colour)
+            _named_row(axes, y - lift, name, f"{words.change(row.change_pct)} {tables.verdict(row)}", colour)
     for outcome, (colour, marker) in OUTCOMES.items():
         own = [(y, c) for y, c in enumerate(rows) if isinstance(c, Comparison) and c.outcome == outcome]
         if bounded := [(y, c.low_pct, c.high_pct) for y, c in own if c.low_pct is not None]:
@@ -179,10 +210,8 @@ def boots(series: Series, variants: Sequence[str], noun: str) -> Markup:
     unit = f" ({series.unit})" if series.unit else ""
     axes = _rows(len(variants), f"{series.metric}{unit}, {series.better} is better")
     for y, variant in enumerate(variants):
-        means = series.boots[variant].mean
-        middle = typical(means)
-        _row(axes, 0, y - 0.45, _short(variant, 28))
-        _row(axes, 1, y - 0.45, f"{words.figure(middle)}  (n = {len(means):,})", "right", FAINT)
+        means, middle = series.boots[variant].mean, series.boots[variant].typical
+        _named_row(axes, y - 0.45, variant, f"{words.figure(middle)} (n = {len(means):,})")
         # Spread up and down in their order, so that equal boots do not hide each other.
         heights = y + (np.linspace(-0.12, 0.12, len(means)) if len(means) > 1 else np.zeros(1))
         axes.axhline(y, color=GRID, linewidth=0.8, zorder=0)
@@ -217,15 +246,14 @@ def cpu(parts: Mapping[str, tuple[float, float]]) -> Markup:
     )
     axes.set_xlim(0, float((user + kernel).max()) * 1.03 or 1)
     for y, (variant, times) in enumerate(parts.items()):
-        _row(axes, 0, y - 0.45, _short(variant, 26))
-        _row(axes, 1, y - 0.45, " + ".join(map(words.figure, times)), "right", FAINT)
+        _named_row(axes, y - 0.45, variant, " + ".join(map(words.figure, times)))
     return _svg(axes, "CPU for each operation, split into user and kernel time, by variant")
 
 
 def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], unit: str) -> Markup:
-    """`curves` gives each variant's latency by percentile; `order` keeps a variant's look the same throughout."""
+    """`curves` gives each variant's latency by percentile; `order` fixes each variant's look."""
     levels = sorted({level for curve in curves.values() for level in curve})
-    columns = 2 if max(map(len, curves)) <= 18 else 1
+    columns = 2 if max(map(_width, curves)) <= 90 else 1
     axes = _axes(SMALL, 96, left=46, top=10 + 13 * -(-len(curves) // columns))
     for variant, curve in curves.items():
         look = order.index(variant)
@@ -247,13 +275,13 @@ def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], u
     axes.set_xticks(
         range(len(levels)), [f"{level:g}" for level in levels], fontsize=8 if len(levels) > 6 else 9
     )
-    axes.set(xlabel="percentile", ylabel=_short(unit, 20))
+    axes.set(xlabel="percentile", ylabel=_short(unit, 100))
     axes.grid(axis="y")
     # A legend drops a label that starts with an underscore, so the names are set afterwards.
     legend = axes.legend(
-        axes.lines, ["x" * min(len(name), 36) for name in curves], ncols=columns, frameon=False, loc="lower left",
+        axes.lines, ["x"] * len(curves), ncols=columns, frameon=False, loc="lower left",
         bbox_to_anchor=(-0.22, 1.02), borderpad=0, labelspacing=0.35, columnspacing=1,
     )  # fmt: skip
     for text, name in zip(legend.get_texts(), curves, strict=True):
-        text.set_text(_short(name, 36))
+        text.set_text(_short(name, SMALL - 35))
     return _svg(axes, "Latency by percentile, by variant")

@@ -16,30 +16,39 @@ from patchcost_analysis.stats.verdicts import MIN_SAMPLES
 from patchcost_analysis.study import Design
 
 WORST_FIRST = ("failed", "worse", "inconclusive", "better", "within-margin", "skipped")
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
 class Finding:
     host_class: str
     variant: str
-    outcome: str
+    outcome: str  # the worst among its primary metrics
     headline: str
     details: tuple[str, ...]
     advice: str
 
 
 def findings(analysis: Analysis) -> list[Finding]:
+    """One for each host class and variant. Those that answer the question come first."""
     groups: dict[tuple[str, str], list[Comparison]] = defaultdict(list)
     for comparison in analysis.comparisons:
         groups[comparison.host_class, comparison.variant].append(comparison)
-    return [_Variant(analysis, group).finding() for group in groups.values()]
+    classes, controls = analysis.host_classes, analysis.study.controls
+    return sorted(
+        (_Variant(analysis, group).finding() for group in groups.values()),
+        key=lambda f: (classes.index(f.host_class), f.outcome == "skipped", f.variant in controls),
+    )
 
 
 def lead(analysis: Analysis) -> list[str]:
     """Sentences that stand before the findings, where the findings alone do not give the answer."""
     if not analysis.comparisons:
+        variant = next(iter(analysis.study.baselines))
+        if not analysis.levels:
+            return [f"No run of {variant} was valid, so there is no figure."]
         return [
-            f"Only {next(iter(analysis.study.baselines))} was measured, so these are absolute figures. "
+            f"Only {variant} was measured, so these are absolute figures. "
             "`patchcost compare` sets two results folders side by side."
         ]
     several = len(analysis.host_classes) > 1
@@ -47,10 +56,11 @@ def lead(analysis: Analysis) -> list[str]:
 
 
 def _dearest(cost: Cost, name_class: bool) -> str:
+    opening = f"On {cost.host_class}, what" if name_class else "What"
     return (
-        f"{f'On {cost.host_class}, the' if name_class else 'The'} largest cost is that of what {cost.variant} "
-        f"switches off. With it on, {in_words(cost.metric)} in {case_label(cost.workload, cost.case)} "
-        f"changes by {words.change(cost.change_pct)} ({words.span(cost.low_pct, cost.high_pct)})."
+        f"{opening} {cost.variant} switches off costs the most. With it on, {in_words(cost.metric)} in "
+        f"{case_label(cost.workload, cost.case)} {_movement(cost.change_pct)} "
+        f"(interval {_bounds(cost.low_pct, cost.high_pct)})."
     )
 
 
@@ -59,21 +69,22 @@ class _Variant:
 
     def __init__(self, analysis: Analysis, comparisons: list[Comparison]) -> None:
         self.analysis, self.study, self.comparisons = analysis, analysis.study, comparisons
+        first = comparisons[0]
+        self.host_class, self.name, self.baseline = first.host_class, first.variant, first.baseline
         self.primaries = [c for c in comparisons if c.primary]
         self.by = {outcome: [c for c in self.primaries if c.outcome == outcome] for outcome in WORST_FIRST}
-        self.measured = [c for c in self.primaries if c.status == "measured"]
-        self.name, self.baseline = comparisons[0].variant, comparisons[0].baseline
-        self.margin = f"\u00b1{self.study.margin_pct:g}%"
-        self.noun = words.sample_noun(self.study)
+        self.by["worse"].sort(key=gain)
+        self.by["better"].sort(key=gain, reverse=True)
         self.outcome = next(outcome for outcome in WORST_FIRST if self.by[outcome])
+        self.measured = [c for c in self.primaries if c.status == "measured"]
+        self.margin = f"\u00b1{self.study.margin_pct:g}%"
         self.broke = any(c.variant_invalid_runs > c.baseline_invalid_runs for c in self.measured)
-        self.unchanged = (comparisons[0].host_class, self.name) in analysis.unchanged
+        self.unchanged = (self.host_class, self.name) in analysis.unchanged
+        self.control = self.name in self.study.controls
 
     def finding(self) -> Finding:
-        host_class = self.comparisons[0].host_class
-        return Finding(
-            host_class, self.name, self.outcome, self._headline(), tuple(self._details()), self._advice()
-        )
+        details = tuple(self._details())
+        return Finding(self.host_class, self.name, self.outcome, self._headline(), details, self._advice())
 
     def _share(self, outcome: str) -> str:
         part, whole = len(self.by[outcome]), len(self.primaries)
@@ -82,50 +93,47 @@ class _Variant:
         return f" in {part} of {whole} cases" if part < whole else " in every case"
 
     def _headline(self) -> str:
-        if self.unchanged and not self.measured:
-            return f"{self.name} failed to differ from {self.baseline}, and has no figure."
-        if not self.measured:
-            return f"{self.name} {'failed' if self.by['failed'] else 'was skipped'}, and has no figure."
+        subject = f"The control {self.name}" if self.control else self.name
         if self.unchanged:
-            return (
-                f"{self.name} ran in the same state as {self.baseline}, so this is not the cost of a patch."
+            ending = (
+                "so this is not the cost of a patch" if self.measured else "so it failed and has no figure"
             )
-        subject = f"The control {self.name}" if self.name in self.study.controls else self.name
-        claim = {
-            "failed": "failed",
-            "worse": f"is worse than {self.baseline}",
-            "inconclusive": f"cannot yet be told from {self.baseline}",
-            "better": f"is better than {self.baseline}",
-            "within-margin": f"is within {self.margin} of {self.baseline}",
-        }
-        # A proven gain says more than the doubt about other cases, which the details give.
-        outcome = "better" if self.outcome == "inconclusive" and self.by["better"] else self.outcome
-        return f"{subject} {claim[outcome]}{self._share(outcome)}."
+            return f"{subject} ran in the same state as {self.baseline}, {ending}."
+        if not self.measured:
+            return f"{subject} {'failed' if self.by['failed'] else 'was skipped'}, and has no figure."
+        if self.by["failed"]:
+            worse = f", and is worse than {self.baseline} in {len(self.by['worse'])}" * bool(self.by["worse"])
+            return f"{subject} failed{self._share('failed')}{worse}."
+        for outcome in ("worse", "better"):
+            if found := self.by[outcome]:
+                size = "up to " * (len(found) > 1) + amount(max(abs(c.change_pct or 0) for c in found))
+                share = self._share(outcome)
+                return f"{subject} is {outcome} than {self.baseline}{share}{',' * bool(share)} by {size}."
+        if not self.by["inconclusive"]:
+            return f"{subject} is within {self.margin} of {self.baseline}{self._share('within-margin')}."
+        if self.control:
+            return f"{subject} shows no clear difference from {self.baseline}."
+        return f"The cost of {subject} against {self.baseline} is not known yet{self._share('inconclusive')}."
 
     def _details(self) -> Iterator[str]:
         for outcome in ("failed", "skipped"):
             yield from self._reasons(outcome)
-        for outcome, noun, sign in (("worse", "cost", 1), ("better", "gain", -1)):
-            if ranked := sorted(self.by[outcome], key=lambda c: sign * gain(c)):
+        for outcome, noun in (("worse", "cost"), ("better", "gain")):
+            if ranked := self.by[outcome]:
                 opening = f"The largest {noun} is in" if len(ranked) > 1 else f"The {noun} is in"
                 yield f"{opening} {ranked[0].label}: {_effect(ranked[0])}."
                 if others := [f"{c.label} ({words.change(c.change_pct)})" for c in ranked[1:]]:
-                    yield f"Also {outcome}: {listing(others)}."
+                    yield f"Also {outcome}: {listing(others, 2)}."
         if self.by["within-margin"] and self.outcome != "within-margin":
-            yield f"Within {self.margin}: {_labels(self.by['within-margin'])}."
-        if doubtful := self.by["inconclusive"]:
-            yield from self._doubt(doubtful)
+            yield f"Within {self.margin}: {_cases(self.by['within-margin'])}."
+        if self.by["inconclusive"] and not self.control:
+            yield self._doubt(self.by["inconclusive"])
         if hidden := self._hidden_cpu():
-            yield (
-                f"A cost may be hidden in {hidden.label}: {_effect(hidden)}. "
-                "That figure is not adjusted for the number of cases."
-            )
+            yield f"A cost may be hidden in {hidden.label}: {_effect(hidden)}."
         if self.broke:
-            lost = [
-                sum(c.variant_invalid_runs for c in self.measured),
-                sum(c.baseline_invalid_runs for c in self.measured),
-            ]
-            yield f"These figures leave out {count(lost[0], 'invalid run')} of {self.name}, and {lost[1]} of {self.baseline}."
+            own = count(sum(c.variant_invalid_runs for c in self.measured), "invalid run")
+            theirs = sum(c.baseline_invalid_runs for c in self.measured)
+            yield f"These figures leave out {own} of {self.name}, and {theirs or 'none'} of {self.baseline}."
         if exposes := self.study.exposes.get(self.name):
             yield "What it exposes: " + " ".join(map(sentence, exposes))
 
@@ -133,34 +141,32 @@ class _Variant:
         reasons: dict[str, list[Comparison]] = defaultdict(list)
         for comparison in self.by[outcome]:
             reasons[comparison.reason].append(comparison)
-        for reason, group in list(reasons.items())[:3]:
+        for reason, group in list(reasons.items())[:MOST_NAMED]:
             whole = len(group) == len(self.primaries)
-            yield sentence(
-                f"Reason: {reason}" if whole else f"{outcome.capitalize()} in {_labels(group)}: {reason}"
-            )
-        if rest := [comparison for group in list(reasons.values())[3:] for comparison in group]:
-            yield f"Also {outcome}: {_labels(rest)}."
+            opening = "Reason" if whole else f"{outcome.capitalize()} in {listing([c.label for c in group])}"
+            yield sentence(f"{opening}: {reason}")
+        if rest := [comparison for group in list(reasons.values())[MOST_NAMED:] for comparison in group]:
+            yield f"Also {outcome}: {_cases(rest)}."
 
-    def _doubt(self, doubtful: list[Comparison]) -> Iterator[str]:
-        if len(self.primaries) > 1:
-            yield f"Inconclusive, which does not mean free: {_labels(doubtful)}."
-        if not self.by["worse"] and (sized := [c for c in doubtful if c.change_pct is not None]):
-            worst = min(sized, key=gain)
-            yield f"As measured so far in {worst.label}, {_effect(worst)}."
-        yield from dict.fromkeys(sentence(f"In {c.label}, {c.reason}") for c in doubtful[:3] if c.reason)
+    def _doubt(self, doubtful: list[Comparison]) -> str:
+        """Says what was seen in the case that looks worst, and claims no more."""
+        c = min(doubtful, key=gain)
+        seen = c.reason
+        if c.change_pct is not None:
+            sureness = "no interval" if c.low_pct is None else f"interval {words.span(c.low_pct, c.high_pct)}"
+            seen = f"{in_words(c.metric)} changed by {words.change(c.change_pct)} ({c.reason or sureness})"
+            if c.extra_capacity_pct and c.extra_capacity_pct > 0 and not self.by["worse"]:
+                seen += f", which would take {amount(c.extra_capacity_pct)} more capacity"
+        opening = f"Inconclusive, which does not mean free: {_cases(doubtful)}."
+        return f"{opening} {f'In {c.label},' if len(doubtful) > 1 else 'So far,'} {seen}."
 
     def _hidden_cpu(self) -> Comparison | None:
         """When a device or the client sets the pace, only CPU for each operation shows the cost."""
-        calm = {(c.workload, c.case) for c in self.measured if c.outcome != "worse"}
-        hidden = [
-            c
-            for c in self.comparisons
-            if c.metric == "cpu_per_op"
-            and not c.primary
-            and c.verdict == "worse"
-            and (c.workload, c.case) in calm
-        ]
-        return min(hidden, key=gain, default=None)
+        calm = {(c.workload, c.case) for c in self.measured if c.verdict != "worse"}
+        dearer = [c for c in self.comparisons if c.metric == "cpu_per_op" and c.verdict == "worse"]
+        # This verdict is not adjusted, so the whole interval must clear the margin.
+        clear = [c for c in dearer if (c.low_pct or 0) > self.study.margin_pct]
+        return min((c for c in clear if (c.workload, c.case) in calm), key=gain, default=None)
 
     def _advice(self) -> str:
         if self.outcome == "skipped":
@@ -168,11 +174,10 @@ class _Variant:
         if self.unchanged:
             return "Do not read this as free. Find out why the change did not take effect, and measure again."
         if self.outcome == "failed":
-            return f"Do not roll out {self.name} on this evidence. Mend the cause and measure again."
-        if self.name in self.study.controls:
-            if self.by["worse"] or self.by["better"]:
-                return "A control should show no difference. Check the rig before using any figure here."
-            return "Nothing: a control should show no difference, and none was found."
+            return "Do not roll it out on this evidence. Mend the cause and measure again."
+        if self.control:
+            differs = self.by["worse"] or self.by["better"]
+            return "A control should not differ. Check the rig before using any figure." if differs else ""
         if self.analysis.emulated:
             return "Repeat the campaign on your own hardware before planning capacity."
         steps = ["First find out why runs were invalid."] if self.broke else []
@@ -180,53 +185,59 @@ class _Variant:
             steps.append(self._provision())
         if self.by["inconclusive"]:
             steps.append(self._more_samples())
-        if self.study.design == Design.ATTRIBUTION and self.by["better"]:
-            steps.append("Weigh the gain against what it exposes.")
+        if self.study.exposes.get(self.name):
+            steps.append("Weigh any gain against what it exposes.")
         if not steps and self._hidden_cpu():
             steps.append("Check the CPU headroom of services like these before rolling it out.")
-        return (
-            " ".join(steps)
-            or f"For work like this, plan no capacity beyond the {self.study.margin_pct:g}% margin."
-        )
+        margin = f"{self.study.margin_pct:g}%"
+        return " ".join(steps) or f"For work like what was measured, allow for a cost of at most {margin}."
 
     def _provision(self) -> str:
-        sized = [c for c in self.by["worse"] if c.extra_capacity_high_pct is not None]
-        if not sized:
-            return "Check the slower figures against your service's limits before rolling it out."
-        worst = min(sized, key=gain)
+        worst = next((c for c in self.by["worse"] if c.extra_capacity_pct), None)
+        if worst is None:
+            return "Check the worse figures against your service's limits before rolling it out."
+        likely, safe = (amount(pct or 0) for pct in (worst.extra_capacity_pct, worst.extra_capacity_high_pct))
         return (
-            f"Where a service works like {worst.label} and has no headroom, plan for "
-            f"{amount(worst.extra_capacity_pct or 0)} more capacity, or {amount(worst.extra_capacity_high_pct or 0)} "
-            "to cover the whole interval."
+            f"Where a service works like {worst.label} and has no headroom, plan for {likely} more capacity, "
+            f"or {safe} to cover the whole interval."
         )
 
     def _more_samples(self) -> str:
         doubtful = self.by["inconclusive"]
-        unit = f"{self.noun}s" + (" a side" if self.study.design == Design.UNPAIRED else "")
+        unit = "samples a side" if self.study.design == Design.UNPAIRED else "blocks in all"
         if max(c.n for c in doubtful) < MIN_SAMPLES:
             return f"Measure at least {MIN_SAMPLES} {unit}: fewer can give no verdict."
+        if all(c.estimate is None for c in doubtful):
+            return "Judge the open cases by their absolute figures."
         needed = sorted(c.blocks_needed for c in doubtful if c.blocks_needed)
         if not needed:
-            return f"Use quieter hosts, longer runs or a wider margin: {MAX_SAMPLES:,} {unit} would not settle this."
+            return f"Lessen the noise or widen the margin: {MAX_SAMPLES:,} {unit} would not settle this."
         enough = needed[(len(needed) - 1) // 2]
         settled = sum(n <= enough for n in needed)
         what = "what is open" if settled == len(doubtful) else f"{settled} of the {len(doubtful)} open cases"
-        return f"About {enough:,} {unit} in all would probably settle {what}."
+        return f"About {enough:,} {unit} would probably settle {what}."
 
 
-def _labels(comparisons: list[Comparison]) -> str:
+def _cases(comparisons: list[Comparison]) -> str:
+    if len(comparisons) > MOST_NAMED:
+        return count(len(comparisons), "case")
     return listing([comparison.label for comparison in comparisons])
 
 
+def _movement(change_pct: float | None) -> str:
+    return f"{'rises' if (change_pct or 0) > 0 else 'falls'} {amount(change_pct or 0)}"
+
+
+def _bounds(low: float | None, high: float | None) -> str:
+    """For an interval that excludes zero, after a verb that has given the sign."""
+    near, far = sorted([abs(low or 0), abs(high or 0)])
+    return f"{amount(near).removesuffix('%')} to {amount(far)}"
+
+
 def _effect(c: Comparison) -> str:
-    if not c.change_pct:
-        text = f"{in_words(c.metric)} is unchanged"
-    else:
-        text = f"{in_words(c.metric)} {'rises' if c.change_pct > 0 else 'falls'} {amount(c.change_pct)}"
-    if c.low_pct is None:
-        text += " (no interval)"
-    else:
-        text += f" ({words.level([c])} interval {words.span(c.low_pct, c.high_pct)})"
-    if c.extra_capacity_pct:
-        text += f", so the same work needs {amount(c.extra_capacity_pct)} {'more' if c.extra_capacity_pct > 0 else 'less'} capacity"
+    """For a comparison that came out worse or better."""
+    interval = f"{words.level([c])} interval {_bounds(c.low_pct, c.high_pct)}"
+    text = f"{in_words(c.metric)} {_movement(c.change_pct)} ({interval})"
+    if extra := c.extra_capacity_pct:
+        text += f", so the same work needs {amount(extra)} {'more' if extra > 0 else 'less'} capacity"
     return text

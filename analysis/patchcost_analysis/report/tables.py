@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from patchcost_analysis.analysis import Analysis, LeftOut
+from patchcost_analysis.attribution import Cost
 from patchcost_analysis.comparisons import Comparison
-from patchcost_analysis.metrics import CONTEXT
 from patchcost_analysis.report import words
 from patchcost_analysis.report.words import change, figure, span
 from patchcost_analysis.series import case_label
-from patchcost_analysis.study import Outcome
+from patchcost_analysis.study import Design, Outcome
 
 
 @dataclass(frozen=True)
@@ -50,61 +51,67 @@ def summary(analysis: Analysis, host_class: str) -> Table:
         if len(group) > 1 and {c.status for c in group} in ({"failed"}, {"skipped"}):
             rows.append([variant, "every case", "", "", "", "", "", group[0].status.value])
             continue
-        rows.extend(
-            [
-                variant, name(c.workload, c.case, c.metric), with_unit(c.baseline_value, c.unit),
-                change(c.change_pct), span(c.low_pct, c.high_pct), change(c.extra_capacity_pct),
-                str(c.n or ""), verdict(c),
-            ]
-            for c in group
-        )  # fmt: skip
-    interval = f"{words.level(own)} interval"
+        for c in group:
+            case, baseline = name(c.workload, c.case, c.metric), with_unit(c.baseline_value, c.unit)
+            rows.append([variant, case, baseline, *_changes(c), str(c.n or ""), verdict(c)])
     return Table(
-        ["variant", "case", "baseline", "change", interval, "capacity", "n", "verdict"], rows, range(2, 7)
+        ["variant", "case", "baseline", "change", _interval(own), "capacity", "n", "verdict"],
+        rows,
+        range(2, 7),
     )
 
 
-def metrics(comparisons: Sequence[Comparison], first: str) -> Table:
-    """Every figure of these comparisons. `first` is the attribute that, with the metric, tells them apart."""
-    headers = [first.replace("label", "case"), "metric", "baseline", "measured", "change"]
+def metrics(comparisons: Sequence[Comparison]) -> Table:
+    """Every figure of one case."""
     rows = [
         [
-            getattr(c, first), c.metric, with_unit(c.baseline_value, c.unit), with_unit(c.variant_value, c.unit),
-            change(c.change_pct), span(c.low_pct, c.high_pct), change(c.extra_capacity_pct), str(c.n or ""), verdict(c),
+            c.variant,
+            c.metric,
+            with_unit(c.baseline_value, c.unit),
+            with_unit(c.variant_value, c.unit),
+            *_changes(c),
+            str(c.n or ""),
+            verdict(c),
         ]
         for c in comparisons
-    ]  # fmt: skip
-    return Table(
-        [*headers, f"{words.level(comparisons)} interval", "capacity", "n", "verdict"], rows, range(2, 8)
-    )
+    ]
+    headers = ["variant", "metric", "baseline", "measured", "change", _interval(comparisons), "capacity"]
+    return Table([*headers, "n", "verdict"], rows, range(2, 8))
+
+
+def _changes(item: Comparison | Cost) -> list[str]:
+    return [change(item.change_pct), span(item.low_pct, item.high_pct), change(item.extra_capacity_pct)]
+
+
+def _interval(comparisons: Sequence[Comparison]) -> str:
+    return f"{words.level(comparisons)} interval"
 
 
 def absolute(analysis: Analysis, host_class: str) -> Table:
-    shown = ("cpu_per_op", "latency_p50", "latency_p99")
-    rows = [
-        [
-            v.variant, case_label(v.workload, v.case), v.metric, with_unit(v.value, v.unit),
-            f"{figure(v.lowest)} to {figure(v.highest)}", str(v.n),
-        ]
-        for v in analysis.levels
-        if v.host_class == host_class and (v.primary or (v.metric in shown and v.metric not in CONTEXT))
-    ]  # fmt: skip
+    """The main figures themselves. A case that gave none still has its row."""
+    levels = {
+        (v.workload, v.case, v.variant, v.metric): v for v in analysis.levels if v.host_class == host_class
+    }
+    cases = [case for case in analysis.dataset.cases if case.host_class == host_class]
+    rows = []
+    for case, variant in product(cases, analysis.study.baselines):
+        for metric in dict.fromkeys([case.primary.metric, "cpu_per_op", "latency_p50", "latency_p99"]):
+            if v := levels.get((case.workload, case.case, variant, metric)):
+                extent = f"{figure(v.lowest)} to {figure(v.highest)}" if v.n > 1 else ""
+                rows.append([variant, case.label, metric, with_unit(v.value, v.unit), extent, str(v.n)])
+            elif metric == case.primary.metric:
+                rows.append([variant, case.label, metric, "no figure", "", ""])
     return Table(["variant", "case", "metric", "measured", "range", "n"], rows, range(3, 6))
 
 
 def ranking(analysis: Analysis, host_class: str) -> Table:
-    rows = [
-        [
-            str(cost.rank or ""), cost.variant,
-            "" if cost.change_pct is None else name(cost.workload, cost.case, cost.metric),
-            change(cost.change_pct), span(cost.low_pct, cost.high_pct), change(cost.extra_capacity_pct), cost.outcome,
-        ]
-        for cost in analysis.ranking
-        if cost.host_class == host_class
-    ]  # fmt: skip
-    interval = f"{words.level(analysis.primaries)} interval"
-    headers = ["rank", "switched off by", "dearest case", "with it on", interval, "capacity", "verdict"]
-    return Table(headers, rows, (0, 3, 4, 5))
+    rows = []
+    for cost in analysis.ranking:
+        if cost.host_class == host_class:
+            case = "" if cost.change_pct is None else name(cost.workload, cost.case, cost.metric)
+            rows.append([str(cost.rank or ""), cost.variant, case, *_changes(cost), cost.outcome])
+    headers = ["rank", "switched off by", "dearest case", "with it on", _interval(analysis.primaries)]
+    return Table([*headers, "capacity", "verdict"], rows, (0, 3, 4, 5))
 
 
 def headline_tables(analysis: Analysis) -> Iterator[tuple[str, Table]]:
@@ -115,7 +122,7 @@ def headline_tables(analysis: Analysis) -> Iterator[tuple[str, Table]]:
             yield f"Mitigations by cost{where}", ranking(analysis, host_class)
         if analysis.comparisons:
             yield f"Changes{where}", summary(analysis, host_class)
-        if not analysis.comparisons or analysis.study.design == "as-it-stood":
+        if not analysis.comparisons or analysis.study.design == Design.AS_IT_STOOD:
             yield f"Figures{where}", absolute(analysis, host_class)
 
 

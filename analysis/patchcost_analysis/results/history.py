@@ -26,6 +26,9 @@ class Fate:
     reason: str = ""
 
 
+INTERRUPTED = Fate(Outcome.INTERRUPTED, "the campaign was interrupted during this workload")
+
+
 @dataclass
 class Attempt:
     workloads: dict[str, Fate] = field(default_factory=dict)
@@ -73,8 +76,8 @@ class History:
         for number, _ in attempts:
             # An attempt after the one that finished the workload was there for other workloads.
             if number != final and not (finished and number > final):
-                reason = ended[number].reason if number in ended else ""
-                fates[number] = Fate(Outcome.SUPERSEDED, reason)
+                failed = number in tried and ended[number].reason
+                fates[number] = Fate(Outcome.RETRIED, f"{failed}; tried again") if failed else INTERRUPTED
         return fates
 
     def warnings(self) -> Iterator[str]:
@@ -93,7 +96,8 @@ class History:
             )
         for event in self.events:
             if event.event == "trial-failed" and event.kind == "lost":
-                yield f"Host {event.host} went away under {event.variant} in block {event.block}: {event.reason}"
+                trial = f"{event.variant} in block {event.block}"
+                yield f"Host {event.host} went away under {trial}: {event.reason}"
 
     def notes(self) -> Iterator[str]:
         for event in self.events:

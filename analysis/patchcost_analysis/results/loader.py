@@ -17,7 +17,7 @@ from patchcost_analysis.results.models import Host, Manifest, Schedule, State, l
 from patchcost_analysis.results.runs import JudgedRun, judge_file
 from patchcost_analysis.results.state import fingerprint, state_table
 from patchcost_analysis.samples.table import Sample, frame_of
-from patchcost_analysis.study import Design, Outcome, Record, StateTable, Study
+from patchcost_analysis.study import SUPERSEDED, Design, Outcome, Record, StateTable, Study
 
 # With fewer busy ticks in a run, one tick more or less is over 2% of the CPU for each operation.
 MIN_BUSY_TICKS = 50
@@ -103,18 +103,17 @@ class _Loader:
                     block=str(block), outcome=fate.outcome, state=self.fingerprints.get(boot, "")
                 )
                 files = self.run_files.get((boot, blank.workload, blank.case), {})
-                planned = range(1, self.manifest.runs + 1) if fate.outcome != Outcome.SUPERSEDED else ()
-                for number in sorted({*planned, *files}):
+                planned = self.manifest.runs
+                if fate.outcome in SUPERSEDED:
+                    # A failure is on record even when it left no file.
+                    planned = int(fate.outcome == Outcome.RETRIED)
+                for number in sorted({*range(1, planned + 1), *files}):
                     yield row._replace(run=str(number)), self._judge(files.get(number), fate, row)
 
     def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
         run = judge_file(path, row.metric) if path else JudgedRun(faults=("its file is missing",))
         for tool, version in run.tools.items():
             self.tools[tool].add(version or "version not given")
-        if fate.outcome == Outcome.SUPERSEDED:
-            return replace(
-                run, faults=(f"from an attempt that was cut short: {fate.reason or 'interrupted'}",)
-            )
         if fate.reason:
             return replace(run, faults=(fate.reason,))
         if not row.state:

@@ -48,7 +48,7 @@ def judge(run: Run, primary: str) -> JudgedRun:
     target = cpu_use(run.target_before, run.target_after)
     load_host = cpu_use(run.client_before, run.client_after)
     client = client_use(run.client_threads)
-    faults.extend(_shortness(run, measured.seconds or (target.seconds if target else None)))
+    faults.extend(_shortness(run, measured, target))
     faults.extend(_saturation(client, load_host))
 
     metrics = list(measured.metrics)
@@ -73,10 +73,17 @@ def _only_measurement(run: Run) -> Measurement:
     return found[0]
 
 
-def _shortness(run: Run, seconds: float | None) -> Iterator[str]:
+def _shortness(run: Run, measured: Measurement, target: CpuUse | None) -> Iterator[str]:
+    if (
+        run.operations
+        and measured.operations is not None
+        and measured.operations < SHORT_TIMED * run.operations
+    ):
+        yield f"short run: {measured.operations} of the {run.operations:.0f} operations asked for"
+    seconds = measured.seconds or (target.seconds if target else None)
     least = SHORT_COUNTED if run.operations else SHORT_TIMED
     if run.seconds and seconds is not None and seconds < least * run.seconds:
-        yield f"short run: {seconds:.2g} s of the planned {run.seconds:g} s"
+        yield f"short run: {seconds:.3g} s of the planned {run.seconds:g} s"
 
 
 def _saturation(client: ClientUse | None, load_host: CpuUse | None) -> Iterator[str]:

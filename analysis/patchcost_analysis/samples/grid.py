@@ -66,7 +66,7 @@ def _parse(source: io.BytesIO, path: Path, above: int, delimiter: str, types: di
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
-            return pd.read_csv(  # type: ignore[call-overload,no-any-return]
+            return pd.read_csv(
                 source, sep=delimiter, names=list(types), dtype=types, index_col=False,
                 na_filter=False, skip_blank_lines=False, skipinitialspace=True,
             )  # fmt: skip

@@ -21,9 +21,10 @@ class NumberError(ValueError):
 def parse_numbers(cells: Sequence[str], *, point_is_usual: bool) -> NDArray[np.float64]:
     """Absent figures become NaN. The whole column decides which mark is the decimal one.
 
-    `point_is_usual` settles 1.234, for a file whose delimiter shows that it was not saved with decimal commas.
+    `point_is_usual` settles 1.234, for a file whose delimiter speaks against decimal commas.
     """
-    if point_is_usual:
+    # float() also takes 1_000, which no spreadsheet writes.
+    if point_is_usual and not any("_" in cell for cell in cells):
         try:
             return _finite(np.array([float(cell or "nan") for cell in cells]), cells)
         except NumberError:

@@ -12,7 +12,14 @@ from patchcost_analysis.metrics import CONTEXT
 from patchcost_analysis.samples.grid import read_grid
 from patchcost_analysis.samples.numbers import NumberError, parse_numbers
 from patchcost_analysis.samples.table import CASE, Sample, settle
-from patchcost_analysis.study import DEFAULT_CONFIDENCE, DEFAULT_MARGIN_PCT, Design, Outcome, Study
+from patchcost_analysis.study import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_MARGIN_PCT,
+    SUPERSEDED,
+    Design,
+    Outcome,
+    Study,
+)
 
 REQUIRED = ("host", "block", "variant", "workload", "metric", "value", "unit", "better")
 OPTIONAL = {*Sample._fields, "baseline", "control", "margin_pct", "design"}
@@ -126,20 +133,19 @@ class _Sheet:
                 )
 
     def _refuse_mixture(self, frame: pd.DataFrame, within: list[str], name: str, rule: str) -> None:
-        kinds = frame[[*within, name]].drop_duplicates()
-        if (second := kinds.duplicated(within)).any():
-            row = second.idxmax()
-            first = (kinds[within] == kinds.loc[row, within]).all(axis=1).idxmax()
-            self.refuse(
-                row, f"{name} is {kinds[name][row]!r}, but {kinds[name][first]!r} in row {first}; {rule}"
-            )
+        seen: dict[tuple[str, ...], tuple[int, str]] = {}
+        for row, *group, text in frame[[*within, name]].drop_duplicates().itertuples(name=None):
+            first_row, first = seen.setdefault(tuple(group), (row, text))
+            if first != text:
+                self.refuse(row, f"{name} is {text!r}, but {first!r} in row {first_row}; {rule}")
 
     def _runs(self, frame: pd.DataFrame) -> "pd.Series[Any]":
         key = [*CASE, "metric", "host", "block", "variant"]
         if (frame["run"] == "").all():
-            numbers = (frame.groupby(key, observed=True, sort=False).cumcount() + 1).astype("category")
-            return numbers.cat.rename_categories(str)
-        counted = frame.loc[(frame["outcome"] != Outcome.SUPERSEDED) & (frame["run"] != ""), [*key, "run"]]
+            codes = frame.groupby(key, observed=True, sort=False).cumcount()
+            numbers = pd.Index([str(code + 1) for code in range(codes.max() + 1)])
+            return pd.Series(pd.Categorical.from_codes(codes, numbers), index=frame.index)
+        counted = frame.loc[~frame["outcome"].isin(SUPERSEDED) & (frame["run"] != ""), [*key, "run"]]
         if (again := counted.duplicated()).any():
             self.refuse(
                 again.idxmax(), "an earlier row has the same host, block, variant, case, metric and run"

@@ -12,6 +12,7 @@ Ints = NDArray[np.int64]
 
 # Stricter than the verdicts' 5%: a report runs these checks on every case, and a flag should be rare.
 FLAG_BELOW_P = 0.01
+MOST_OUTLIERS = 10
 
 
 def centred(values: Floats, groups: Ints) -> tuple[Floats, int]:
@@ -30,23 +31,22 @@ def outliers(values: Floats, least: float) -> list[int]:
     """Positions of values that stand further than `least` from the rest, by Grubbs's test, repeated."""
     left = np.arange(len(values))
     found: list[int] = []
-    while len(left) >= 4 and len(found) < 10:
-        worst = int(np.abs(values[left] - values[left].mean()).argmax())
-        rest = np.delete(left, worst)
-        distance = abs(float(values[left[worst]] - values[rest].mean()))
-        error = max(float(values[rest].std(ddof=1)) * math.sqrt(1 + 1 / len(rest)), ROUNDING)
-        if (
-            distance <= max(least, ROUNDING)
-            or len(left) * two_sided_p(distance / error, len(rest) - 1) >= FLAG_BELOW_P
-        ):
+    while (n := len(left)) >= 4 and len(found) < MOST_OUTLIERS:
+        deviations = values[left] - values[left].sum() / n
+        worst = int(np.abs(deviations).argmax())
+        # How far it stands from the mean of the others, and their spread without it.
+        distance = abs(float(deviations[worst])) * n / (n - 1)
+        scatter = max(float(deviations @ deviations) - distance**2 * (n - 1) / n, 0)
+        error = max(math.sqrt(scatter / (n - 2) * n / (n - 1)), ROUNDING)
+        if distance <= max(least, ROUNDING) or n * two_sided_p(distance / error, n - 2) >= FLAG_BELOW_P:
             break
         found.append(int(left[worst]))
-        left = rest
+        left = np.delete(left, worst)
     return found
 
 
 def drift(values: Floats, times: Floats, groups: Ints) -> float | None:
-    """The change from the first time to the last, along a line shared by the groups; None if it is not clear."""
+    """The change from the first time to the last, along a line that the groups share, if it is clear."""
     (y, freedom), (x, _) = centred(values, groups), centred(times, groups)
     spread = float(x @ x)
     if freedom < 3 or spread == 0:

@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.builders import Campaign, primary, state, wrk
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.report import analyse, compare, render
+
+
+def repeats(folder, *outputs):
+    folder.mkdir()
+    for number, output in enumerate(outputs):
+        (folder / f"{number}.txt").write_text(output if isinstance(output, str) else wrk(output))
+    return folder
+
+
+def as_it_stood(folder, name, speed, kernel):
+    return Campaign(folder, {name: speed}, boot="none").play(
+        lambda *_: {"booted": state("pti", kernel=kernel)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "change", "capacity"),
+    [
+        (1_336_579, 1_232_020, -7.8, 8.5),
+        (1_336_579, 987_231, -26.1, 35.4),
+        (1_241_743, 1_122_305, -9.6, 10.6),
+        (1_241_743, 864_463, -30.4, 43.6),
+        (145_000, 95_000, -34.5, 52.6),
+    ],
+)
+def test_one_sample_a_side_gives_change_and_capacity_but_no_verdict(
+    tmp_path, before, after, change, capacity
+):
+    analysis = compare(repeats(tmp_path / "a", before) / "0.txt", repeats(tmp_path / "b", after) / "0.txt")
+    c = primary(analysis, "after")
+    assert (round(c.change_pct, 1), round(c.extra_capacity_pct, 1)) == (change, capacity)
+    assert (c.n, c.low_pct, c.high_pct, c.verdict) == (1, None, None, "inconclusive")
+    assert f"{capacity}% more capacity" in " ".join(render(analysis, "text").split())
+
+
+def test_folders_of_repeats_get_welchs_interval(tmp_path):
+    old, new = [1000, 1040, 980, 1010, 990], [850, 900, 870]
+    after = repeats(tmp_path / "b", *new, wrk(9000, errors=90_000))
+    (after / ".DS_Store").write_bytes(b"\0")
+    analysis = compare(repeats(tmp_path / "a", *old), after)
+    c = primary(analysis, "after")
+    expected = stats.ttest_ind(np.log(new), np.log(old), equal_var=False).confidence_interval()
+    assert [c.low_pct, c.high_pct] == pytest.approx(100 * np.expm1(expected))
+    assert (c.n, c.verdict, c.variant_invalid_runs) == (3, "worse", 1)
+    assert "Runs within one boot understate the noise" in analysis.warnings[0]
+    (tmp_path / "s.csv").write_text(render(analysis, "csv"))
+    assert analyse(tmp_path / "s.csv").comparisons == analysis.comparisons
+
+
+def test_a_fast_run_of_errors_is_a_failure(tmp_path):
+    c = primary(
+        compare(repeats(tmp_path / "a", 100), repeats(tmp_path / "b", wrk(900, errors=9000))), "after"
+    )
+    assert (c.status, c.change_pct) == ("failed", None)
+
+
+def test_unlike_cases_are_never_merged(tmp_path):
+    before = repeats(tmp_path / "a", 1000, wrk(5000, path="plaintext"))
+    shared, alone = compare(before, repeats(tmp_path / "b", 900)).primaries
+    assert shared.change_pct == pytest.approx(-10)
+    assert (alone.status, alone.reason) == ("skipped", "after has no samples of it")
+    with pytest.raises(InputError, match=r"no case in common.*/json.*/other"):
+        compare(before, repeats(tmp_path / "c", wrk(900, path="other")))
+
+
+def test_sides_that_cannot_be_used(tmp_path):
+    before = repeats(tmp_path / "a", 1000)
+    causes = {
+        repeats(tmp_path / "empty"): "holds 0 files",
+        repeats(tmp_path / "notes", 900, "hello"): r"1\.txt: not recognised",
+        tmp_path / "absent": "cannot be read",
+        Campaign(tmp_path / "results").folder: "two of one kind",
+        tmp_path: "holds only files",
+    }
+    for after, cause in causes.items():
+        with pytest.raises(InputError, match=cause):
+            compare(before, after)
+
+
+def test_two_results_folders(tmp_path):
+    before, after = (
+        as_it_stood(tmp_path / "a", "old", 1, "6.1"),
+        as_it_stood(tmp_path / "b", "new", 0.9, "6.12"),
+    )
+    host = after / "hosts/web1.json"
+    host.write_text(json.dumps(json.loads(host.read_text()) | {"host_class": "Debian 13"}))
+    analysis = compare(before, after)
+    c = primary(analysis, "after")
+    assert (c.n, c.verdict, round(c.change_pct)) == (4, "worse", -10)
+    assert "host class changed" in analysis.warnings[1]
+    assert [(row.name, row.values) for row in analysis.study.states[0].rows if row.differs] == [
+        ("kernel", ("6.1", "6.12"))
+    ]
+    assert "6.12" in render(analysis, "html")
+
+
+def test_two_results_folders_in_one_state_do_not_show_a_free_patch(tmp_path):
+    analysis = compare(as_it_stood(tmp_path / "a", "x", 1, "6.1"), as_it_stood(tmp_path / "b", "x", 1, "6.1"))
+    assert "after ran in the same state as before" in render(analysis, "text")
+
+
+def test_campaigns_are_compared_variant_by_variant(tmp_path):
+    before = Campaign(tmp_path / "a", {"nopti": 1, "pti": 0.8, "old": 1}).play()
+    analysis = compare(before, Campaign(tmp_path / "b", {"nopti": 1, "pti": 0.4}).play())
+    changes = [(c.baseline, c.variant, round(c.change_pct)) for c in analysis.primaries]
+    assert changes == [("nopti before", "nopti after", 0), ("pti before", "pti after", -50)]
+    assert "old is only in before" in analysis.study.notes[0]
+
+
+def test_emulation_is_not_compared_with_hardware(tmp_path):
+    with pytest.raises(InputError, match="only one of"):
+        compare(Campaign(tmp_path / "a").folder, Campaign(tmp_path / "b", emulated=True).folder)
