@@ -104,11 +104,15 @@ def stripped(normal: str, add: Sequence[str]) -> list[str]:
 def variant_args(normal: str, add: Sequence[str], remove: Sequence[str]) -> list[str]:
     """The kernel's arguments for a variant, on a host whose normal command line is `normal`."""
     dropped = {*stripped(normal, add), *add}
-    kept = [old for old in _parts(normal)[0] if old not in dropped and not any(matches(r, old) for r in remove)]
+    kept = [
+        old for old in _parts(normal)[0] if old not in dropped and not any(matches(r, old) for r in remove)
+    ]
     return [*kept, *add]
 
 
-def trial_args(normal: str, add: Sequence[str], remove: Sequence[str], token: str, systemd: bool) -> list[str]:
+def trial_args(
+    normal: str, add: Sequence[str], remove: Sequence[str], token: str, systemd: bool
+) -> list[str]:
     ours = [*SAFETY, *([] if systemd else [TIMER_INIT]), f"{TOKEN_KEY}={token}"]
     return [*variant_args(normal, add, remove), *ours, *_parts(normal)[1]]
 

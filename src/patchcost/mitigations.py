@@ -24,7 +24,9 @@ class Mitigation:
 
 _BUFFERS = "can sample data that other processes, the kernel or other guests left in CPU buffers"
 MITIGATIONS = (
-    Mitigation("meltdown", "nopti", "Meltdown: any process can read kernel memory", "kpti=0", ("pti=off", "kpti=off")),
+    Mitigation(
+        "meltdown", "nopti", "Meltdown: any process can read kernel memory", "kpti=0", ("pti=off", "kpti=off")
+    ),
     Mitigation("spectre_v1", "nospectre_v1", "Spectre v1: a process can read kernel memory through SWAPGS"),
     Mitigation(
         "spectre_v2",
@@ -41,9 +43,14 @@ MITIGATIONS = (
     ),
     Mitigation("l1tf", "l1tf=off", "L1TF: a guest can read the host's level-1 cache", shows_off=False),
     Mitigation("mds", "mds=off", f"MDS: code {_BUFFERS}", shares_flush=True),
-    Mitigation("tsx_async_abort", "tsx_async_abort=off", f"TAA: code using TSX {_BUFFERS}", shares_flush=True),
     Mitigation(
-        "mmio_stale_data", "mmio_stale_data=off", f"MMIO Stale Data: code with a device {_BUFFERS}", shares_flush=True
+        "tsx_async_abort", "tsx_async_abort=off", f"TAA: code using TSX {_BUFFERS}", shares_flush=True
+    ),
+    Mitigation(
+        "mmio_stale_data",
+        "mmio_stale_data=off",
+        f"MMIO Stale Data: code with a device {_BUFFERS}",
+        shares_flush=True,
     ),
     Mitigation(
         "reg_file_data_sampling",
@@ -52,7 +59,9 @@ MITIGATIONS = (
         shares_flush=True,
     ),
     Mitigation("srbds", "srbds=off", "SRBDS: code can see random numbers drawn on other cores"),
-    Mitigation("retbleed", "retbleed=off", "Retbleed: a process can steer the kernel's returns to leak its memory"),
+    Mitigation(
+        "retbleed", "retbleed=off", "Retbleed: a process can steer the kernel's returns to leak its memory"
+    ),
     Mitigation(
         "spec_rstack_overflow",
         "spec_rstack_overflow=off",
@@ -127,7 +136,11 @@ def contradict(first: str, second: str) -> bool:
 
 def forced_pti(arguments: Sequence[str], arch: str) -> bool | None:
     """What the arguments make of PTI; None where they leave it to the CPU and the kernel."""
-    on, off = (("kpti=1", "kpti=on"), ("kpti=0", "kpti=off")) if arch == "aarch64" else (("pti=on",), ("nopti", "pti=off"))
+    on, off = (
+        (("kpti=1", "kpti=on"), ("kpti=0", "kpti=off"))
+        if arch == "aarch64"
+        else (("pti=on",), ("nopti", "pti=off"))
+    )
     if set(on) & set(arguments):
         return True
     # On arm64, KASLR can keep KPTI on through mitigations=off.

@@ -1,14 +1,23 @@
-"""Long programs on the controller: logged, and never left running."""
+"""Programs on the controller: logged, and never left running."""
 
 import contextlib
+import ctypes
 import os
 import shlex
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from patchcost.errors import WorkError
+
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with_parent(how: signal.Signals) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(how))
 
 
 def tail(log: Path, lines: int = 12) -> str:

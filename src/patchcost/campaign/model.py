@@ -113,7 +113,9 @@ class Campaign(Strict):
     baseline: values.Name = Field(description="The variant that the others are compared with.")
     variants: dict[values.Text, Variant] = Field(description="Name → variant.", min_length=1)
     workloads: list[UseOrName] = Field(description="Names, or mappings with `use`.", min_length=1)
-    blocks: int = Field(6, ge=1, le=1000, description="Boots of each variant on each target; a verdict takes 3.")
+    blocks: int = Field(
+        6, ge=1, le=1000, description="Boots of each variant on each target; a verdict takes 3."
+    )
     runs: int = Field(3, ge=1, le=1000, description="Runs of each case in each boot.")
     margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")
     seed: int | None = Field(None, ge=0, description="Fixes the order of trials. Default: random, recorded.")

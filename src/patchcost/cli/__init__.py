@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from patchcost.cli import analyse, lab, read
+from patchcost.cli import analyse, lab, prepare, read, run
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
 
@@ -14,9 +14,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(analyse.report)
-app.command()(read.read)
-app.command()(analyse.compare)
+for command in (prepare.init, prepare.check, run.run, run.resume, run.status, run.restore):
+    app.command()(command)
+for command in (analyse.report, read.read, analyse.compare):
+    app.command()(command)
 app.add_typer(lab.app, name="lab")
 
 

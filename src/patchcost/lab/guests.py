@@ -50,7 +50,9 @@ def _free_ports() -> Iterator[int]:
 
 def _plan(shape: Shape) -> list[Guest]:
     ports = _free_ports()
-    guests = [Guest(f"target{n}", "targets", n, next(ports), next(ports)) for n in range(1, shape.targets + 1)]
+    guests = [
+        Guest(f"target{n}", "targets", n, next(ports), next(ports)) for n in range(1, shape.targets + 1)
+    ]
     if shape.load_guest:
         load = Guest("load1", "loadgens", 254, next(ports), next(ports))
         for guest in guests:
@@ -70,7 +72,11 @@ class Lab:
 
     @property
     def guests(self) -> list[Guest]:
-        return [Guest(**guest) for guest in json.loads(self._record.read_text())] if self._record.exists() else []
+        return (
+            [Guest(**guest) for guest in json.loads(self._record.read_text())]
+            if self._record.exists()
+            else []
+        )
 
     def running(self) -> dict[str, int]:
         """Guest -> its supervisor's process id."""
@@ -117,7 +123,9 @@ class Lab:
         (self.folder / "known_hosts").write_text("".join(known))
         self.inventory.write_text(yaml.safe_dump(inventory.describe(guests, self.folder), sort_keys=False))
 
-    def _start(self, guest: Guest, base: image.Image, accelerator: tuple[str, ...], uefi: bool, tied: bool) -> None:
+    def _start(
+        self, guest: Guest, base: image.Image, accelerator: tuple[str, ...], uefi: bool, tied: bool
+    ) -> None:
         folder = self.folder / guest.name
         folder.mkdir()
         image.overlay(base.disk, "qcow2", folder / "disk.qcow2")
@@ -141,7 +149,9 @@ class Lab:
         while not ssh.answers(self.folder, port):
             stopped = name in self._started and self._started[name].poll() is not None
             if stopped or time.monotonic() > deadline:
-                raise WorkError(f"{name} did not come up. Its console:\n{tail(self.folder / name / 'console.log')}")
+                raise WorkError(
+                    f"{name} did not come up. Its console:\n{tail(self.folder / name / 'console.log')}"
+                )
             time.sleep(0.5)
 
     def run(self, script: str, name: str | None = None) -> str:

@@ -63,7 +63,9 @@ def shows_life(accelerator: tuple[str, ...], kernel: Path, seconds: float) -> bo
 @cache
 def accelerator(kernel: Path) -> tuple[str, ...]:
     """/dev/kvm can open and still hang a guest, so KVM has to prove itself."""
-    offered = os.access("/dev/kvm", os.R_OK | os.W_OK) and has_virtualisation(Path("/proc/cpuinfo").read_text())
+    offered = os.access("/dev/kvm", os.R_OK | os.W_OK) and has_virtualisation(
+        Path("/proc/cpuinfo").read_text()
+    )
     wanted = os.environ.get("PATCHCOST_LAB_EMULATE") != "1"
     return KVM if wanted and offered and shows_life(KVM, kernel, 20) else EMULATION
 

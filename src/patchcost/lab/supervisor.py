@@ -4,7 +4,6 @@ Run as `python -m patchcost.lab.supervisor FOLDER [--tied]`. SIGUSR1 is a power 
 A tied guest also goes off when standard input closes, which it does however its owner dies.
 """
 
-import ctypes
 import fcntl
 import json
 import os
@@ -14,7 +13,7 @@ import sys
 import threading
 from pathlib import Path
 
-_PR_SET_PDEATHSIG = 1
+from patchcost.process import die_with_parent
 
 
 def pid(folder: Path) -> int | None:
@@ -30,8 +29,8 @@ def pid(folder: Path) -> int | None:
     return None
 
 
-def _die_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+def _tie_and_unblock() -> None:
+    die_with_parent(signal.SIGKILL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 
@@ -50,7 +49,7 @@ def supervise(folder: Path, tied: bool) -> int:
         print(os.getpid(), file=lock, flush=True)
         command = json.loads((folder / "command.json").read_text())
         while True:
-            qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_die_with_parent)
+            qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_tie_and_unblock)
             received = signal.SIGCHLD
             while received == signal.SIGCHLD and qemu.poll() is None:
                 received = signal.Signals(signal.sigwait(signals))

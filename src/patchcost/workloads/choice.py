@@ -76,7 +76,9 @@ class Workload:
         definition = self.definition
 
         def load(case: str, seconds: int) -> str:
-            return self.render(definition.load, **site, **definition.cases[case].vars, case=case, seconds=seconds)
+            return self.render(
+                definition.load, **site, **definition.cases[case].vars, case=case, seconds=seconds
+            )
 
         return {
             "name": self.name,
@@ -88,7 +90,8 @@ class Workload:
             "warmup_seconds": self.params["warmup_seconds"],
             "pilot_operations": definition.pilot_operations,
             "files": {
-                name: self.render((self.folder / f"{name}.j2").read_text(), **site) for name in definition.files
+                name: self.render((self.folder / f"{name}.j2").read_text(), **site)
+                for name in definition.files
             },
             "setup": self.render(definition.setup, **site),
             "server": self.render(definition.server, **site),
@@ -130,10 +133,10 @@ def params_of(definition: Definition) -> dict[str, Param]:
 def _value_problem(param: Param, value: object) -> str | None:
     if isinstance(value, bool) and isinstance(param.default, str):
         return boolean_message(value)
-    if type(value) is not type(param.default):
+    if not isinstance(value, type(param.default)) or isinstance(value, bool) != isinstance(param.default, bool):
         kind = {bool: "true or false", int: "a whole number", str: "text"}[type(param.default)]
         return f"should be {kind}, not {value!r:.60}"
-    if type(value) is int and value < param.min:
+    if isinstance(value, int) and not isinstance(value, bool) and value < param.min:
         return f"should be at least {param.min}"
     if isinstance(value, str) and not re.fullmatch(param.pattern, value, re.ASCII):
         return f"{value!r:.60} is not allowed here: it must match {param.pattern}"

@@ -1,0 +1,19 @@
+---
+# An ordinary Ansible inventory; INI files and dynamic ones work too. Put your own hosts in.
+# Every setting, such as patchcost_port, is in docs/settings.md.
+all:
+  vars:
+    ansible_user: ops  # root, or a user with sudo
+
+# Rebooted and measured. Take them out of service first, or name drain tasks.
+targets:
+  hosts:
+    web1.example.invalid:
+      # power_cycle: ipmitool -I lanplus -H web1-bmc.example.invalid -U ops -E chassis power cycle
+      # drain: tasks/drain.yml
+      # undrain: tasks/undrain.yml
+
+# Run wrk and redis-benchmark. Never rebooted; best on the targets' network, with more CPUs than they have.
+loadgens:
+  hosts:
+    load1.example.invalid:

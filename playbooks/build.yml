@@ -1,0 +1,7 @@
+---
+- name: Build a kernel package on the first of the group builders, or on the controller
+  hosts: "{{ (groups.builders | default([]) + ['localhost'])[0] }}"
+  gather_facts: false
+  roles:
+    - patchcost
+    - kernel_build

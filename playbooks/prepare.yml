@@ -1,0 +1,43 @@
+---
+- name: Lock the load hosts and install the clients
+  hosts: loadgens
+  gather_facts: false
+  become: true
+  roles:
+    - patchcost
+    - facts
+    - claim
+    - role: packages
+      packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'client') }}"
+
+- name: Lock the targets and make them ready for trials
+  hosts: targets
+  gather_facts: false
+  become: true
+  vars_files: [vars/groups.yml]
+  roles:
+    - patchcost
+    - role: facts
+      facts_load_host_names: "{{ load_hosts }}"
+    - claim
+    - drain
+    - role: packages
+      packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'target', patchcost_boot) }}"
+  tasks:
+    - name: Set up each workload
+      ansible.builtin.include_role:
+        name: workload
+        tasks_from: setup
+      vars:
+        workload_load_host: "{{ load_host }}"
+      loop: "{{ patchcost_workloads }}"
+      loop_control:
+        loop_var: workload_use
+
+    - name: Set up trial boots
+      ansible.builtin.include_role:
+        name: boot
+        tasks_from: setup
+      vars:
+        boot_installs: "{{ patchcost_kernels | map(attribute='release', default='') | reject | list | length > 0 }}"
+      when: patchcost_boot != 'none'

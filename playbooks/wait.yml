@@ -1,0 +1,16 @@
+---
+- name: Wait for targets that may be rebooting
+  hosts: targets
+  gather_facts: false
+  become: true
+  roles:
+    - patchcost
+  tasks:
+    - name: Wait
+      ansible.builtin.import_role:
+        name: boot
+        tasks_from: wait
+
+    - name: Renew the safety timer
+      patchcost_script:
+        src: [patchcost/renew.sh]

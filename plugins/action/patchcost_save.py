@@ -1,0 +1,33 @@
+"""Save one run's raw output on the controller, as RUN.json of the results folder.
+
+into: the trial's folder
+run: the keys that name and describe the run
+client: what run.sh printed
+target: what the counters printed around it, when the client ran on a load host
+versions: what versions.sh printed on each host
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from patchcost import runs, store
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+    _supports_check_mode = False
+
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        args = self._task.args
+        record = runs.record(args["run"], args["client"], args["target"], args["versions"])
+        path = runs.path(Path(args["into"]), record)
+        try:
+            store.write_json(path, record)
+        except OSError as error:
+            return {"failed": True, "cannot_save": True, "msg": f"cannot write {path}: {error.strerror}"}
+        if record["problems"]:
+            return {"failed": True, "msg": "; ".join(record["problems"])}
+        return {"changed": True, "path": str(path)}

@@ -1,0 +1,43 @@
+"""Run a role's sh files on a host, after lib.sh, and return the sections that they print.
+
+src: files of the role, or ROLE/FILE of another, run in this order
+with: shell variables
+privileged: false to run as the login user even in a play that becomes root
+read_only: true when nothing changes, which also lets it run in check mode
+"""
+
+from pathlib import Path
+from typing import Any
+
+from patchcost import paths
+from patchcost.host.facts import controller_boot_id
+from patchcost.remote import HostAction, Result
+
+_SETTINGS = {
+    "STATE": "patchcost_state_dir",
+    "CAMPAIGN": "patchcost_campaign_id",
+    "SAFETY_SECONDS": "patchcost_safety_seconds",
+}
+
+
+class ActionModule(HostAction):
+    def _source(self, name: str) -> Path:
+        role, _, file = name.rpartition("/")
+        return paths.ROLES / role / "files" / file if role else Path(self._find_needle("files", name))
+
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        _, args = self.validate_argument_spec(
+            {
+                "src": {"type": "list", "elements": "str", "required": True},
+                "with": {"type": "dict", "default": {}},
+                "privileged": {"type": "bool", "default": True},
+                "read_only": {"type": "bool", "default": False},
+            }
+        )
+        if self._task.check_mode and not args["read_only"]:
+            return {"skipped": True, "msg": "check mode"}
+        scripts = [self._source(name).read_text() for name in args["src"]]
+        settings = {name: self._templar.template(task_vars[variable]) for name, variable in _SETTINGS.items()}
+        variables = {**settings, "CONTROLLER": controller_boot_id(), **args["with"]}
+        result = self.sh(scripts, variables, privileged=args["privileged"])
+        return {**result, "changed": not args["read_only"]}

@@ -1,0 +1,27 @@
+"""Copy files between the controller and a host as the login user. Unlike `copy`, it needs no Python there.
+
+push: files on the controller, for the folder `into` on the host
+fetch: files on the host, for the folder `into` on the controller
+"""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from patchcost.remote import HostAction, Result
+
+
+class ActionModule(HostAction):
+    _supports_check_mode = False
+
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        files = {"type": "list", "elements": "str", "default": []}
+        _, args = self.validate_argument_spec({"push": files, "fetch": files, "into": {"required": True}})
+        copied = []
+        for names, copy in (
+            (args["push"], self._connection.put_file),
+            (args["fetch"], self._connection.fetch_file),
+        ):
+            for name in names:
+                copied.append(f"{args['into']}/{PurePosixPath(name).name}")
+                copy(name, copied[-1])
+        return {"changed": bool(copied), "files": copied}

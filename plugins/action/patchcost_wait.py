@@ -1,0 +1,76 @@
+"""Wait until a host is up and has finished starting, cutting its power if it hangs.
+
+old_boot_id: a boot that does not count as up
+timeout: seconds to wait for one boot
+power_cycle: a command for the controller, run once if that time passes
+grace: without such a command, further seconds in which the host's safety timer can bring it back
+"""
+
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure
+
+from patchcost.remote import LIBRARY, HostAction, Result
+
+_POLL_SECONDS = 0.5
+
+
+class ActionModule(HostAction):
+    _supports_check_mode = False
+    _last_answer = ""
+
+    def _poll(self, old_boot_id: str, seconds: float) -> str | None:
+        script = Path(LIBRARY.with_name("up.sh")).read_text()
+        deadline, answered = time.monotonic() + seconds, None
+        while time.monotonic() < deadline:
+            try:
+                found = self.sh([script], {}, privileged=False)["sections"]
+            except AnsibleConnectionFailure as error:
+                self._last_answer, answered = error.message.strip(), None
+            else:
+                self._last_answer = "it has not gone down"
+                answered = found.get("boot_id", "").strip() if not found.get("rebooting") else None
+                if answered and answered != old_boot_id and not found.get("starting"):
+                    return str(answered)
+            time.sleep(_POLL_SECONDS)
+        # A start-up job that never ends is no reason to cut the power of a host that answers.
+        return answered if answered != old_boot_id else None
+
+    def act(self, task_vars: dict[str, Any]) -> Result:
+        _, args = self.validate_argument_spec(
+            {
+                "old_boot_id": {"type": "str", "default": ""},
+                "timeout": {"type": "int", "required": True},
+                "power_cycle": {"type": "str", "default": ""},
+                "grace": {"type": "int", "default": 0},
+            }
+        )
+        started = time.monotonic()
+        boot_id = self._poll(args["old_boot_id"], args["timeout"])
+        cycled, trouble = False, ""
+        if not boot_id and args["power_cycle"]:
+            cycled, trouble = _power_cycle(args["power_cycle"])
+        if not boot_id:
+            boot_id = self._poll(args["old_boot_id"], args["timeout"] if cycled else args["grace"])
+        seconds = round(time.monotonic() - started)
+        if boot_id:
+            return {"changed": cycled, "boot_id": boot_id, "power_cycled": cycled, "seconds": seconds}
+        advice = ", even after a power cycle" if cycled else ". A power cycle will start its normal boot"
+        return {
+            "unreachable": True,
+            "msg": f"it did not come back in {seconds} s ({self._last_answer}){advice}. {trouble}".strip(),
+        }
+
+
+def _power_cycle(command: str) -> tuple[bool, str]:
+    """The command may hold a password, so it is never echoed."""
+    try:
+        done = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+    except subprocess.TimeoutExpired:
+        return False, "The power_cycle command did not finish."
+    if done.returncode:
+        return False, f"The power_cycle command failed: {done.stderr.decode(errors='replace').strip()[-300:]}"
+    return True, ""

@@ -1,0 +1,15 @@
+# shellcheck shell=sh
+hold 0
+section one_shot
+disarm
+section timer
+grep -las '/etc/patchcost/time[r]' /proc/[0-9]*/cmdline || true
+# Only in the trial's own boot: after a failed one, this is the host's normal boot.
+if grep -qF "patchcost.trial=$TOKEN" /proc/cmdline; then
+    # The host's sysctl.conf may have undone panic= by now.
+    echo 5 >/proc/sys/kernel/panic
+    printf '%s\n' "$SET_SYSCTLS" | while read -r path value; do
+        # A value that the kernel refuses shows when it is read back.
+        if [ -n "$path" ]; then { echo "$value" >"/proc/sys/$path"; } 2>/dev/null || true; fi
+    done
+fi

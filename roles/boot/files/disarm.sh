@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+mine
+hold 0
+disarm

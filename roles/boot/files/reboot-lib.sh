@@ -1,0 +1,18 @@
+# shellcheck shell=sh
+may_reboot() {
+    mine
+    for id in $CONTROLLER $PROTECTED; do
+        [ "$id" != "$THIS_BOOT" ] || fail "this is the controller or a load host, which patchcost never reboots"
+    done
+}
+
+# After this session has ended, so that its answer is not lost. systemctl also gets past molly-guard.
+reboot_soon() {
+    command=reboot
+    if [ -d /run/systemd/system ]; then command="systemctl ${1:-reboot}"; fi
+    mkdir -p /run/patchcost
+    : >/run/patchcost/rebooting
+    setsid sh -c "sleep 1; $command" >/dev/null 2>&1 &
+    section boot_id
+    echo "$THIS_BOOT"
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=sh
+setup() {
+    record systemd-boot "$PIN" "$PREVIOUS" "$BOOT" "$ENTRY_ID"
+    bootctl set-default "$PIN"
+    own "$BOOT/patchcost"
+    own "$BOOT/loader/entries/$ENTRY_ID"
+}
+
+# The loader reads only its own partition, so the kernel is copied there.
+arm() {
+    rm -rf "$BOOT/patchcost"
+    mkdir -p "$BOOT/patchcost" "$BOOT/loader/entries"
+    for name in $FILES; do cp "/boot/$name" "$BOOT/patchcost/"; done
+    printf '%s\n' "$ENTRY" >"$BOOT/loader/entries/$ENTRY_ID"
+    sync
+    bootctl set-oneshot "$ENTRY_ID"
+}
+
+disarm() {
+    variable=/sys/firmware/efi/efivars/LoaderEntryOneShot-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f
+    if [ -e $variable ] && tr -d '\0' <$variable | grep -aqF "$ENTRY_ID"; then
+        echo "$ENTRY_ID"
+        bootctl set-oneshot ""
+    fi
+}
+
+undo() {
+    rm -f "$BOOT/loader/entries/$ENTRY_ID"
+    sync
+    bootctl set-default "$PREVIOUS"
+}

@@ -1,0 +1,30 @@
+---
+argument_specs:
+  main:
+    short_description: Boot a variant once, through an entry of our own, and prove its state.
+    options:
+      boot_variant:
+        type: dict
+        default: {}
+        description: A variant, as in a campaign file. Its kernel must be an installed release.
+      boot_token:
+        type: str
+        description: Put on the trial's command line, to show that this entry was the one that booted.
+      boot_sysctls:
+        type: list
+        elements: str
+        description: Sysctls to record. By default, the variant's.
+  setup:
+    short_description: Install the safety timer, and keep the normal boot on the running kernel.
+    options:
+      boot_installs:
+        type: bool
+        default: false
+        description: Whether kernels will be installed.
+  wait:
+    short_description: Wait for a host that may be rebooting, and renew its safety timer.
+    options:
+      boot_in_flight:
+        type: bool
+        default: false
+        description: Whether we know the host to be in a trial. Only then is it waited for when silent, and power-cycled.

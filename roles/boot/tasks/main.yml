@@ -1,0 +1,34 @@
+---
+- name: Reboot through {{ boot_plan.method }}
+  patchcost_script:
+    src: [reboot-lib.sh, "{{ boot_plan.script }}", arm.sh]
+    with: "{{ boot_plan.with | combine({'PROTECTED': patchcost_protected}) }}"
+  when: boot_plan.script | length > 0
+  register: boot_rebooted
+
+- name: Wait for the boot
+  patchcost_wait:
+    old_boot_id: "{{ boot_rebooted.sections.boot_id | trim }}"
+    timeout: "{{ boot_patience.timeout }}"
+    power_cycle: "{{ boot_patience.power_cycle }}"
+    grace: "{{ boot_patience.grace }}"
+  when: boot_rebooted is not skipped
+  register: boot_waited
+
+- name: Read the state
+  patchcost_script:
+    src: "{{ ([boot_plan.script, 'arrive.sh'] if boot_plan.script else []) + ['facts/state.sh'] }}"
+    with: "{{ boot_plan.with | combine({'SYSCTLS': boot_sysctls}) }}"
+  register: boot_state
+
+- name: Report the state
+  ansible.builtin.set_stats:
+    per_host: true
+    aggregate: false
+    data:
+      proof: "{{ boot_proof }}"
+
+- name: Prove the state
+  ansible.builtin.fail:
+    msg: "{{ boot_proof.reason }}"
+  when: boot_proof.reason | length > 0

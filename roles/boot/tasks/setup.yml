@@ -1,0 +1,14 @@
+---
+- name: Keep the normal boot as it is
+  patchcost_script:
+    src: ["{{ boot_setup.script }}", setup.sh]
+    with: "{{ boot_setup.with }}"
+  when: boot_setup.script | length > 0
+
+- name: Install the safety timer
+  patchcost_script:
+    src: [install-timer.sh]
+    with:
+      TIMER: "{{ lookup('ansible.builtin.file', 'timer.sh') }}"
+      UNIT: "{{ lookup('ansible.builtin.file', 'patchcost-timer.service') }}"
+      INIT: "{{ boot_setup.init }}"

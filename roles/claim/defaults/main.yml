@@ -1,0 +1,3 @@
+---
+claim_owner: a playbook run by hand
+claim_results: ""

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+record drained

@@ -1,0 +1,4 @@
+---
+facts_load_host_names: []
+facts_sysctls: []
+facts_kernel_config: false

@@ -1,0 +1,33 @@
+# shellcheck shell=sh
+section uid
+id -u
+section systemd
+if [ -d /run/systemd/system ]; then echo yes; fi
+section commands
+for name in $COMMANDS timeout setsid flock kexec; do
+    if have "$name"; then echo "$name"; fi
+done
+section sockets
+grep -h ' 0A ' /proc/net/tcp /proc/net/tcp6 2>/dev/null || true
+section addresses
+awk '/32 host LOCAL/ { print address } { address = $2 }' /proc/net/fib_trie 2>/dev/null || true
+line_of open_files /proc/sys/fs/nr_open
+line_of kexec_disabled /proc/sys/kernel/kexec_load_disabled
+section kexec_on_reboot
+grep -sE '^LOAD_KEXEC="?true' /etc/default/kexec || true
+
+nearest() {
+    found=$1
+    while [ ! -e "$found" ]; do found=$(dirname "$found"); done
+}
+for path in "$STATE" /boot /lib/modules $DIRECTORIES; do
+    section space "$path"
+    nearest "$path"
+    df -PkT "$found" | tail -n 1
+    if [ -d "$path" ]; then echo yes; else echo no; fi
+done
+section state_writable
+nearest "$STATE"
+if [ -w "$found" ]; then echo yes; fi
+section config
+if [ -n "$WANT_CONFIG" ]; then cat "/boot/config-$(uname -r)" 2>/dev/null || zcat /proc/config.gz || true; fi

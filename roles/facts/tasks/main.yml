@@ -1,0 +1,4 @@
+---
+- name: Probe the host
+  ansible.builtin.include_tasks: probe.yml
+  when: inventory_hostname not in patchcost_known

@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+for name in $NAMES; do
+    section package "$name"
+    describe_package "$name"
+done

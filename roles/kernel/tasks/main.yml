@@ -1,0 +1,43 @@
+---
+- name: Look up {{ kernel_package }}
+  patchcost_script:
+    src: ["packages/{{ patchcost_family }}.sh", describe-package.sh]
+    with: {NAMES: "{{ kernel_package }}"}
+    read_only: true
+  when: kernel_package | length > 0
+  register: kernel_described
+
+- name: Push the kernel's packages
+  ansible.builtin.include_tasks: push.yml
+  when: kernel_files | length > 0
+
+- name: Install the kernel
+  ansible.builtin.include_role:
+    name: packages
+  vars:
+    packages_names: "{{ kernel_pushed.files if kernel_files else kernel_resolved.packages }}"
+    packages_kernel_release: "{{ kernel_resolved.release }}"
+    packages_kernel_names: "{{ kernel_resolved.packages }}"
+  when: (kernel_package or kernel_files) is truthy and not kernel_was_there
+
+- name: Read the initrd, the signature and the default entry
+  patchcost_script:
+    src: [facts/state.sh, facts/kernels.sh, facts/loader.sh, patchcost/renew.sh]
+    with: {RELEASES: "{{ kernel_resolved.release }}"}
+    read_only: true
+  register: kernel_probe
+
+- name: Check the kernel
+  ansible.builtin.fail:
+    msg: "{{ kernel_problems | join('; ') }}"
+  vars:
+    kernel_problems: "{{ kernel_probe.sections | patchcost_kernel_problems(kernel_resolved.release) }}"
+  when: kernel_problems | length > 0
+
+- name: Report {{ kernel_resolved.release }}
+  ansible.builtin.set_stats:
+    per_host: true
+    aggregate: false
+    data:
+      release: "{{ kernel_resolved.release }}"
+      boot_files: "{{ kernel_probe.sections.boot_files }}"

@@ -1,0 +1,4 @@
+---
+packages_names: []
+packages_kernel_release: ""
+packages_kernel_names: []

@@ -1,0 +1,19 @@
+---
+argument_specs:
+  main:
+    short_description: Install packages with apt or dnf, starting and enabling no service.
+    options:
+      packages_names:
+        type: list
+        elements: str
+        default: []
+        description: Package names, or files on the host.
+      packages_kernel_release:
+        type: str
+        default: ""
+        description: The kernel that they bring, which restoring will remove.
+      packages_kernel_names:
+        type: list
+        elements: str
+        default: []
+        description: That kernel's packages.

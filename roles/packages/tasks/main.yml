@@ -1,0 +1,9 @@
+---
+- name: Install {{ packages_names | map('basename') | join(', ') }}
+  patchcost_script:
+    src: ["{{ patchcost_family }}.sh", install.sh]
+    with:
+      NAMES: "{{ packages_names }}"
+      RELEASE: "{{ packages_kernel_release }}"
+      KERNEL_NAMES: "{{ packages_kernel_names }}"
+  when: packages_names | length > 0

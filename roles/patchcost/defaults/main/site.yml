@@ -1,0 +1,1 @@
+../../../../group_vars/all.yml

@@ -1,0 +1,70 @@
+# shellcheck shell=sh
+# Put before every script. STATE, CAMPAIGN, CONTROLLER and SAFETY_SECONDS are set above it.
+set -eu
+umask 022
+export LC_ALL=C PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin"
+TAB='	'
+read -r THIS_BOOT </proc/sys/kernel/random/boot_id
+
+section() { printf '\n==patchcost== %s\n' "$*"; }
+have() { command -v "$1" >/dev/null 2>&1; }
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# A section with a file's first line, if it can be read. No process is started.
+line_of() {
+    section "$1"
+    if { read -r first_line <"$2"; } 2>/dev/null; then printf '%s\n' "$first_line"; fi
+}
+
+mine() {
+    grep -qsxF "campaign$TAB$CAMPAIGN" "$STATE/undo" ||
+        fail "this campaign does not hold the host's lock: it was not prepared, or someone has restored it"
+}
+
+# Add a line to the undo record, and have it on disk before the change that it describes is made.
+record() {
+    mine
+    entry=$(IFS=$TAB && printf '%s' "$*")
+    if grep -qxF -- "$entry" "$STATE/undo"; then return; fi
+    { cat "$STATE/undo" && printf '%s\n' "$entry"; } >"$STATE/undo.new"
+    sync "$STATE/undo.new"
+    mv "$STATE/undo.new" "$STATE/undo"
+    sync "$STATE"
+}
+
+# Take a path for ourselves, to be deleted on restoring. Never one that was there before us.
+own() {
+    if ! grep -qxF "path$TAB$1" "$STATE/undo" && { [ -e "$1" ] || [ -L "$1" ]; }; then
+        fail "$1 exists and is not this campaign's; move it away"
+    fi
+    record path "$1"
+}
+
+# Tell the safety timer that the controller is here, and will be back within $1 seconds.
+hold() {
+    read -r line </proc/cmdline
+    case $line in *patchcost.trial=*) ;; *) return 0 ;; esac
+    read -r now _ </proc/uptime
+    { [ -d /run/patchcost ] || mkdir /run/patchcost; } 2>/dev/null && [ -w /run/patchcost ] || return 0
+    echo $((${now%.*} + $1 + SAFETY_SECONDS)) >/run/patchcost/deadline
+}
+
+same_boot() {
+    if [ -n "$BOOT_ID" ] && [ "$BOOT_ID" != "$THIS_BOOT" ]; then
+        echo "the host has rebooted since the trial began" >&2
+        exit 75
+    fi
+}
+
+# Wait for an installation that a killed controller left running, and survive losing the controller too.
+one_at_a_time() {
+    mine
+    hold 3600
+    trap '' HUP PIPE
+    mkdir -p "$STATE/work"
+    exec 9>"$STATE/work/busy"
+    flock 9
+}

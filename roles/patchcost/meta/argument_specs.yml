@@ -1,0 +1,71 @@
+---
+argument_specs:
+  main:
+    short_description: The settings and the shell library that the other roles share.
+    options:
+      patchcost_state_dir:
+        type: str
+        default: /var/lib/patchcost
+        description: The folder on each host for the undo record and for workloads' files.
+      patchcost_port:
+        type: int
+        default: 18080
+        description: The port that a workload's private server listens on.
+      patchcost_bind_address:
+        type: str
+        default: ""
+        description: The target's address to listen on. Empty means the one that SSH reached.
+      patchcost_dial_address:
+        type: str
+        default: ""
+        description: The address that the load host dials, where NAT makes it another one.
+      patchcost_dial_port:
+        type: int
+        default: 0
+        description: The port that the load host dials, where NAT makes it another one.
+      patchcost_loadgen:
+        type: str
+        default: ""
+        description: The load host for a target. Empty means that targets take the load hosts in turn.
+      patchcost_reboot_timeout:
+        type: int
+        default: 900
+        description: Seconds to wait for one boot.
+      patchcost_safety_seconds:
+        type: int
+        default: 600
+        description: Seconds of silence from the controller after which a trial boot reboots to the normal entry.
+      patchcost_power_cycle:
+        type: str
+        description: A command for the controller that cuts a hung host's power. `power_cycle` sets it too.
+      patchcost_drain:
+        type: str
+        description: A task file, from the inventory's folder, that takes a target out of service. `drain` sets it too.
+      patchcost_undrain:
+        type: str
+        description: A task file that puts a restored target back in service. `undrain` sets it too.
+      patchcost_boot:
+        type: str
+        default: auto
+        choices: [auto, grub, systemd-boot, kexec, none]
+        description: The boot method. The runner sets it from the campaign.
+      patchcost_workloads:
+        type: list
+        default: []
+        description: Workloads, as in a campaign file. The runner sets it.
+      patchcost_kernels:
+        type: list
+        elements: dict
+        default: []
+        description: Kernels, each with `release`, `package` or `files`. The runner sets it.
+      patchcost_campaign_id:
+        type: str
+        default: by-hand
+        description: Who holds the hosts' locks. The runner sets it.
+      patchcost_known:
+        type: dict
+        default: {}
+        description: Each host's facts from preflight, to save probing again. The runner sets it.
+      patchcost_protected:
+        type: raw
+        description: Boot ids never to reboot, beside the controller's. By default, the load hosts'.

@@ -1,0 +1,14 @@
+---
+patchcost_probed: "{{ facts_login.sections | combine(facts_probe.sections | default({}), facts_limited.sections | default({})) }}"
+patchcost_facts: "{{ patchcost_known[inventory_hostname] | default(patchcost_probed) }}"
+patchcost_family: "{{ (patchcost_facts | patchcost_summary).family }}"
+patchcost_site_settings:
+  state_dir: "{{ patchcost_state_dir }}"
+  port: "{{ patchcost_port }}"
+  bind_address: "{{ patchcost_bind_address }}"
+  dial_address: "{{ patchcost_dial_address }}"
+  dial_port: "{{ patchcost_dial_port }}"
+patchcost_site: "{{ patchcost_facts | patchcost_site(patchcost_site_settings) }}"
+patchcost_task_files:
+  drain: "{{ patchcost_drain and [inventory_dir, patchcost_drain] | path_join }}"
+  undrain: "{{ patchcost_undrain and [inventory_dir, patchcost_undrain] | path_join }}"

@@ -1,0 +1,2 @@
+---
+preflight_load_host: ""

@@ -1,0 +1,9 @@
+---
+argument_specs:
+  main:
+    short_description: Report a host's facts, its kernel packages and the path to it from its load host.
+    options:
+      preflight_load_host:
+        type: str
+        default: ""
+        description: The load host that will drive this host, if any.

@@ -1,0 +1,2 @@
+---
+restore_only_campaign: ""

@@ -1,0 +1,60 @@
+---
+- name: Stop our server
+  patchcost_script:
+    src: [workload/server-lib.sh, stop-server.sh]
+
+- name: Clear the one-shot boot
+  patchcost_script:
+    src: ["boot/{{ item.script }}", boot/disarm.sh]
+    with: "{{ restore_as | combine(item.with) }}"
+  loop: "{{ restore_plan.methods }}"
+
+- name: Return to the normal boot
+  when: restore_plan.reboot
+  block:
+    - name: Reboot to the normal entry
+      patchcost_script:
+        src: [boot/reboot-lib.sh, boot/reboot.sh]
+        with: "{{ restore_as }}"
+      register: restore_rebooted
+
+    - name: Wait for the normal boot
+      patchcost_wait:
+        old_boot_id: "{{ restore_rebooted.sections.boot_id | trim }}"
+        timeout: "{{ patchcost_reboot_timeout }}"
+        power_cycle: "{{ patchcost_power_cycle }}"
+
+    - name: Read the normal boot's state
+      patchcost_script:
+        src: [facts/state.sh]
+        read_only: true
+      register: restore_state
+
+- name: List the packages
+  patchcost_script:
+    src: ["packages/{{ restore_family }}.sh", packages/list.sh]
+    with: "{{ restore_as }}"
+  when: restore_plan.packages
+  register: restore_listed
+
+# Before the loader's pin goes, or one of them would be the default.
+- name: Remove our kernels
+  patchcost_script:
+    src: ["packages/{{ restore_family }}.sh", packages/remove.sh]
+    with: "{{ restore_as | combine({'NAMES': restore_packages.kernels, 'RELEASES': restore_plan.kernels}) }}"
+  when: restore_packages.kernels | length > 0
+
+- name: Remove our boot entry
+  patchcost_script:
+    src: ["boot/{{ item.script }}", boot/undo.sh]
+    with: "{{ restore_as | combine(item.with) }}"
+  loop: "{{ restore_plan.methods }}"
+
+- name: Undrain
+  ansible.builtin.include_tasks: "{{ patchcost_task_files.undrain }}"
+  when: restore_plan.drained and patchcost_undrain | length > 0
+
+- name: Remove our files and the lock
+  patchcost_script:
+    src: [release.sh]
+    with: "{{ restore_as | combine({'PATHS': restore_plan.paths}) }}"

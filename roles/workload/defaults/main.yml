@@ -1,0 +1,8 @@
+---
+workload_use: syscall
+workload_load_host: ""
+workload_runs: 1
+workload_output: "{{ [lookup('ansible.builtin.env', 'PWD'), 'results', 'by-hand', inventory_hostname] | path_join }}"
+workload_labels: {}
+workload_boot_id: ""
+workload_secret: "{{ patchcost_facts.boot_id | hash('sha256') }}"

@@ -1,0 +1,34 @@
+---
+argument_specs:
+  main:
+    short_description: Start a workload, check its answers, warm it up, measure it and stop it.
+    options: &options
+      workload_use:
+        type: raw
+        default: syscall
+        description: A workload, as in a campaign file.
+      workload_load_host:
+        type: str
+        default: ""
+        description: The host that runs the client, for workloads that have one.
+      workload_runs:
+        type: int
+        default: 1
+        description: Runs of each case.
+      workload_output:
+        type: str
+        description: The folder on the controller for raw output. By default, results/by-hand/HOST.
+      workload_labels:
+        type: dict
+        default: {}
+        description: Keys to add to each saved run.
+      workload_boot_id:
+        type: str
+        default: ""
+        description: If set, the run fails on a host that is in any other boot.
+      workload_secret:
+        type: str
+        description: The private server's password.
+  setup:
+    short_description: Make a workload's folder and data, and see it answer once.
+    options: *options

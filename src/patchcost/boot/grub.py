@@ -1,0 +1,123 @@
+"""GRUB on BIOS or UEFI: an entry of our own in custom.cfg, chosen once through `next_entry`."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from patchcost import cmdline
+from patchcost.boot import grub_menu
+from patchcost.boot.method import Loader
+from patchcost.host.facts import Facts, KernelFiles
+
+ENTRY_ID = "patchcost-trial"
+_WRITABLE = ("ext2", "xfs", "fat")  # as grub-probe names them; ext2 covers ext3 and ext4
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "'\\''") + "'"
+
+
+def _argument(word: str) -> str:
+    """GRUB adds the quotes and backslashes that /proc/cmdline shows, so they come off first."""
+    return _quoted(re.sub(r'\\([\\\'"])|"', lambda found: found[1] or "", word))
+
+
+class Grub(Loader):
+    name = "grub"
+    script = "grub.sh"
+
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts)
+        self.folder = facts.text("grub_dir")
+        self.config = facts.text("grub_cfg")
+        self.env = facts.pairs("grub_env")
+
+    @staticmethod
+    def found(facts: Facts) -> bool:
+        return bool(facts.text("grub_dir"))
+
+    @cached_property
+    def _script(self) -> str:
+        return f"{self.config}\n{self.facts.text('grub_custom')}"
+
+    @cached_property
+    def _menu(self) -> list[grub_menu.Entry]:
+        return grub_menu.parse(self._script, self.facts.under("bls"), self.env)
+
+    def boots_normal_kernel(self) -> bool:
+        entry = grub_menu.default(self._script, self._menu, self.env)
+        return entry is not None and entry.release == self.facts.normal[0]
+
+    def _normal_entry(self) -> str | None:
+        """An entry for the running kernel that will still be that kernel's once another is installed."""
+        release, line = self.facts.normal
+        running = set(cmdline.own_args(line))
+        candidates = [
+            (len(running ^ set(entry.args)), path)
+            for path, entry in grub_menu.bootable(self._menu)
+            if entry.release == release and release in path and not {"single", "recovery"} & set(entry.args)
+        ]
+        return min(candidates)[1] if candidates else None
+
+    def _pins(self, installs: bool) -> bool:
+        return installs or not self.boots_normal_kernel()
+
+    def default_problems(self, installs: bool) -> list[str]:
+        found = []
+        if "custom.cfg" not in self.config:
+            found.append(f"{self.folder}/grub.cfg does not read custom.cfg. Enable /etc/grub.d/41_custom")
+        if not self.facts.text("grub_tools"):
+            found.append("GRUB's tools (grub-editenv, grub-probe) are not installed")
+        if self.env.get("next_entry") not in (None, "", ENTRY_ID):
+            found.append(f"someone has chosen its next boot already (next_entry={self.env['next_entry']})")
+        if self._pins(installs) and not self._normal_entry():
+            found.append(
+                f"GRUB has no entry named for the running kernel, {self.facts.normal[0]}, so a reboot "
+                "might not come back to it. Reboot the host to its default kernel first"
+            )
+        return found
+
+    def problems(self, installs: bool) -> list[str]:
+        found = self.default_problems(installs)
+        filesystem, layers = self.facts.text("grub_env_fs"), self.facts.lines("grub_env_layers")
+        if self.facts.text("grub_tools") and (layers or filesystem not in _WRITABLE):
+            where = " and ".join(layers) or filesystem or "a file system that grub-probe cannot read"
+            found.append(
+                f"grubenv is on {where}, where GRUB cannot clear its one-shot marker, so a trial that failed "
+                "would be booted for ever. Set `boot: kexec` in the campaign"
+            )
+        elif not self.facts.text("grub_boot_uuid"):
+            found.append("grub-probe cannot tell which file system holds /boot")
+        return found
+
+    def _files(self) -> dict[str, Any]:
+        return {"GRUB_DIR": self.folder, "GRUB": self.facts.text("grub_tools"), "ENTRY_ID": ENTRY_ID}
+
+    def setup(self, installs: bool) -> dict[str, Any]:
+        entry = self._normal_entry() if self._pins(installs) else None
+        # custom.cfg is read last, so this holds through whatever an installation does to grub.cfg.
+        pin = f'if [ "${{boot_once}}" != true ]; then\n  set default={_quoted(entry)}\nfi' if entry else ""
+        return {**self._files(), "PIN": pin, "INSTALLS": installs}
+
+    def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
+        facts = self.facts
+        boot = facts.text("grub_boot_path").rstrip("/")
+        used = re.search(r"^\s*linux(16|efi)\s", self.config, re.MULTILINE)
+        suffix = used[1] if used else ""
+        modules = ["gzio", *(f"part_{name}" for name in facts.text("grub_boot_partmap").split())]
+        modules += [*facts.lines("grub_boot_layers"), facts.text("grub_boot_fs")]
+        initrds = " ".join(_quoted(f"{boot}/{name}") for name in kernel.initrds)
+        lines = [
+            f"menuentry 'patchcost trial' --unrestricted --id {ENTRY_ID} {{",
+            *(["  load_video"] if "function load_video" in self.config else []),
+            *(f"  insmod {module}" for module in dict.fromkeys(modules)),
+            f"  search --no-floppy --fs-uuid --set=root {facts.text('grub_boot_uuid')}",
+            f"  if linux{suffix} {_quoted(f'{boot}/{kernel.image}')} {' '.join(map(_argument, args))}; then",
+            f"    if initrd{suffix} {initrds}; then boot; fi" if initrds else "    boot",
+            "  fi",
+            # A kernel that GRUB cannot load would leave the host waiting at the menu.
+            "  reboot",
+            "}",
+        ]
+        return {**self._files(), "ENTRY": "\n".join(lines)}

@@ -1,0 +1,85 @@
+"""Read GRUB's menu, in the Debian and the Red Hat (BLS) layouts, to learn what it boots by default."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Entry:
+    title: str
+    id: str = ""
+    release: str = ""
+    args: list[str] = field(default_factory=list)
+    children: list["Entry"] = field(default_factory=list)
+
+
+def _release(path: str) -> str:
+    return path.rpartition("/")[2].partition("vmlinuz-")[2]
+
+
+def _words(line: str) -> list[str]:
+    try:
+        return shlex.split(line, comments=True)
+    except ValueError:
+        return line.split()
+
+
+def _bls_entries(files: Mapping[str, str], env: Mapping[str, str]) -> list[Entry]:
+    """Newest first, as `blscfg` lists them. RHEL 8 keeps the arguments in a variable of grubenv."""
+    entries = []
+    for name, text in files.items():
+        keys = dict(re.findall(r"^(\w+)\s+(.*)$", text, re.MULTILINE))
+        options = re.sub(r"\$(\w+)", lambda found: env.get(found[1], ""), keys.get("options", ""))
+        release = _release(keys.get("linux", ""))
+        entries.append(Entry(keys.get("title", name), name.removesuffix(".conf"), release, _words(options)))
+    return sorted(
+        entries, key=lambda entry: [int(n) for n in re.findall(r"\d+", entry.release)], reverse=True
+    )
+
+
+def parse(config: str, bls: Mapping[str, str], env: Mapping[str, str]) -> list[Entry]:
+    top = Entry("")
+    inside = [top]
+    for words in filter(None, map(_words, config.splitlines())):
+        if words[0] in ("menuentry", "submenu") and len(words) > 2:
+            named = re.search(r"(?:--id[= ]|\$menuentry_id_option )(\S+)", " ".join(words[2:]))
+            entry = Entry(words[1], named[1] if named else "")
+            inside[-1].children.append(entry)
+            inside.append(entry)
+        elif words[-1] == "{":
+            inside.append(Entry(""))
+        elif words == ["}"] and len(inside) > 1:
+            inside.pop()
+        elif words == ["blscfg"]:
+            inside[-1].children += _bls_entries(bls, env)
+        elif words[0] in ("linux", "linux16", "linuxefi") and len(words) > 1:
+            inside[-1].release, inside[-1].args = _release(words[1]), words[2:]
+    return top.children
+
+
+def bootable(menu: list[Entry], prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    """Each entry, with the value of `default` that selects it."""
+    for entry in menu:
+        path = prefix + (entry.id or entry.title)
+        yield from bootable(entry.children, f"{path}>") if entry.children else [(path, entry)]
+
+
+def default(config: str, menu: list[Entry], env: Mapping[str, str]) -> Entry | None:
+    settings = [
+        words[1][8:]
+        for words in map(_words, config.splitlines())
+        if " ".join(words).startswith("set default=")
+    ]
+    wanted = next((value for value in reversed(settings) if "next_entry" not in value), "0")
+    wanted = re.sub(r"\$\{?(\w+)\}?", lambda found: env.get(found[1], ""), wanted)
+    entry = Entry("", children=menu)
+    for part in wanted.split(">"):
+        named = (e for index, e in enumerate(entry.children) if part in (str(index), e.id, e.title))
+        # GRUB silently takes the first entry for a name that it cannot find.
+        chosen = next(named, None) or next(iter(entry.children), None)
+        if chosen is None:
+            return None
+        entry = chosen
+    return entry

@@ -1,0 +1,27 @@
+"""Options and output that several commands share."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Shown(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+Format = Annotated[Shown, typer.Option("--format", help="json writes only JSON to standard output.")]
+Inventory = Annotated[
+    list[str] | None,
+    typer.Option("--inventory", "-i", metavar="INVENTORY", help="An Ansible inventory; may be repeated."),
+]
+
+
+def show(shown: Shown, data: object, text: str) -> None:
+    typer.echo(json.dumps(data, indent=2) if shown is Shown.JSON else text)
+
+
+def tell(text: str) -> None:
+    typer.echo(text, err=True)

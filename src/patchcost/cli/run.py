@@ -1,0 +1,139 @@
+"""`patchcost run`, `resume`, `status` and `restore`."""
+
+import contextlib
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchcost import paths, store
+from patchcost.cli.options import Format, Inventory, Shown, show, tell
+from patchcost.errors import WorkError
+from patchcost_analysis import report as reports
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.results import read_manifest
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Reboot the targets without asking.")]
+
+
+def _consent(given: bool) -> Callable[[str], None]:
+    def ask(plan: str) -> None:
+        tell(plan)
+        if given:
+            return
+        if not sys.stdin.isatty():
+            raise InputError(
+                "there is no terminal to confirm this on; pass --yes (with make, YES=1). Nothing was changed."
+            )
+        if not typer.confirm("Go ahead?", err=True):
+            raise WorkError("not confirmed. Nothing was changed.")
+
+    return ask
+
+
+@contextlib.contextmanager
+def _hosts(inventory: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The user's inventory, or that of a lab that lasts for the block."""
+    if inventory:
+        yield inventory
+        return
+    from patchcost.lab import guests
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with guests.temporary(guests.Shape(), tell) as lab:
+        yield [str(lab.inventory)]
+    tell("The lab is stopped.")
+
+
+def _conclude(folder: Path, problems: list[str], shown: Shown, copy: Path | None = None) -> None:
+    try:
+        analysis = reports.analyse(folder)
+        typer.echo(reports.render(analysis, shown.value).rstrip("\n"))
+        page = reports.render(analysis, "html")
+        for path in filter(None, (folder / "report.html", copy)):
+            store.write_text(path, page)
+        tell(f"\nThe report: {copy or folder / 'report.html'}")
+        if analysis.comparisons and not any(row.status == "measured" for row in analysis.comparisons):
+            problems = problems or ["no comparison could be measured"]
+    except (OSError, InputError) as error:
+        problems = [*problems, f"No report was written: {error}"]
+    if problems:
+        raise WorkError("\n".join(problems))
+
+
+def run(
+    file: Annotated[Path | None, typer.Argument(metavar="[CAMPAIGN]", help="Default: the demo.")] = None,
+    inventory: Inventory = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: a new folder under results/.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the report's page here.")
+    ] = None,
+    yes: Yes = False,
+    shown: Format = Shown.TEXT,
+) -> None:
+    """Run a campaign on your hosts, or with no inventory on the lab, and report."""
+    from patchcost import campaign
+    from patchcost.runner import conduct, folder
+
+    if inventory and file is None:
+        raise InputError(
+            "name a campaign for these hosts; `patchcost init` writes one. The demo is sized for the lab."
+        )
+    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml")
+    path = folder.choose(out, loaded.campaign.name)
+    consent = _consent(yes or loaded.campaign.boot == "none") if inventory else lambda _: None
+    with _hosts(inventory or []) as sources:
+        problems = conduct.start(loaded, sources, path, consent, lab=not inventory)
+    _conclude(path, problems, shown, report)
+
+
+def resume(path: Folder, inventory: Inventory = None, yes: Yes = False, shown: Format = Shown.TEXT) -> None:
+    """Continue a campaign after any interruption, repeating nothing that finished."""
+    from patchcost.runner import conduct
+    from patchcost.runner import status as standing
+
+    path, problems = path.absolute(), []
+    sources = inventory or read_manifest(path)["inventory"]
+    state = standing.read(path)["state"]
+    if state == "running":
+        raise WorkError(f"{path}: this campaign is running already")
+    if state == "finished":
+        tell("This campaign is finished; nothing is left to do.")
+    else:
+        # In a script, the consent given to `run` stands.
+        consent = _consent(yes or not sources or not sys.stdin.isatty())
+        with _hosts(sources) as hosts:
+            problems = conduct.resume(path, hosts, consent)
+    _conclude(path, problems, shown)
+
+
+def status(path: Folder, shown: Format = Shown.TEXT) -> None:
+    """Say where a campaign stands."""
+    from patchcost.runner import status as standing
+
+    found = standing.read(path)
+    show(shown, found, standing.describe(found, path))
+
+
+def restore(inventory: Inventory = None, shown: Format = Shown.TEXT) -> None:
+    """Undo whatever a campaign left on these hosts, rebooting those that are in a trial."""
+    from patchcost.runner import rescue
+
+    if not inventory:
+        raise InputError("restore needs the hosts' inventory: -i INVENTORY")
+    hosts = rescue.restore(inventory)
+    lines = [
+        " ".join([f"{host['host']}: restored, after {host['owner']}.", *host["left"]])
+        if host["restored"]
+        else f"{host['host']}: {'NOT restored' if host['error'] else 'nothing to undo'}."
+        for host in hosts
+    ]
+    show(shown, {"hosts": hosts}, "\n".join(lines))
+    if errors := [host["error"] for host in hosts if host["error"]]:
+        raise WorkError("\n".join([*errors, "It is safe to run this again."]))

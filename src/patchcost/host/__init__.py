@@ -1,0 +1,1 @@
+"""What hosts say about themselves, parsed on the controller from the output of short probes."""

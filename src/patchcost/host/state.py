@@ -1,0 +1,89 @@
+"""The state of a running kernel: what every trial records."""
+
+import re
+from dataclasses import dataclass
+
+from patchcost import cmdline
+from patchcost.host.sections import Sections
+
+
+@dataclass(frozen=True)
+class State:
+    boot_id: str
+    kernel: str
+    arch: str
+    cmdline: str
+    args: list[str]
+    pti: bool | None
+    pcid: bool | None
+    vulnerabilities: dict[str, str]
+    cpu_model: str | None
+    cpu_flags: list[str]
+    cpu_count: int | None
+    microcode: str | None
+    hypervisor: str | None
+    governor: str | None
+    os: str | None
+    sysctl: dict[str, str]
+
+    @property
+    def x86(self) -> bool:
+        return self.arch in ("x86_64", "i686")
+
+
+def _hypervisor(probe: Sections, flags: list[str]) -> str | None:
+    if probe.text("xen_guest_type") == "PV" or "XEN PV" in probe.text("vulnerabilities"):
+        return "xen-pv"
+    if detected := probe.text("virt"):
+        return None if detected == "none" else detected
+    if "kvm-clock" in probe.text("clocksources"):
+        return "kvm"
+    if probe.text("xen_guest_type"):
+        return "xen"
+    # Under KVM a guest has KVM's clock, so this is QEMU emulating the CPU.
+    if probe.text("vendor") == "QEMU" and "hypervisor" in flags:
+        return "qemu"
+    return "unknown" if "hypervisor" in flags else None
+
+
+def _pti(probe: Sections, flags: list[str], meltdown: str, hypervisor: str | None) -> bool | None:
+    """sysfs says "Not affected" before it looks at PTI, so it cannot show PTI that was forced on."""
+    if hypervisor == "xen-pv":
+        return False
+    if probe.text("arch") != "aarch64":
+        if probe.text("pti_enabled"):
+            return probe.text("pti_enabled") != "0"
+        return "pti" in flags or "kaiser" in flags or meltdown == "Mitigation: PTI" if flags else None
+    if meltdown in ("Mitigation: PTI", "Vulnerable"):
+        return meltdown != "Vulnerable"
+    log = probe.text("log")
+    if re.search(r"detected.*kernel page table isolation|isolation forced ON", log, re.IGNORECASE):
+        return True
+    # Silence proves something only while the log still holds the start of the boot.
+    return False if "Booting Linux" in log else None
+
+
+def parse(probe: Sections) -> State:
+    cpu = probe.pairs("cpuinfo", ":")
+    flags = (cpu.get("flags") or cpu.get("Features", "")).split()
+    vulnerabilities = probe.pairs("vulnerabilities", ":")
+    hypervisor = _hypervisor(probe, flags)
+    arm_model = "CPU part" in cpu and f"ARM {cpu.get('CPU implementer')} part {cpu['CPU part']}"
+    return State(
+        boot_id=probe.text("boot_id"),
+        kernel=probe.text("kernel"),
+        arch=probe.text("arch"),
+        cmdline=probe.text("cmdline"),
+        args=cmdline.own_args(probe.text("cmdline")),
+        pti=_pti(probe, flags, vulnerabilities.get("meltdown", ""), hypervisor),
+        pcid="pcid" in flags if "flags" in cpu else None,
+        vulnerabilities=vulnerabilities,
+        cpu_model=cpu.get("model name") or arm_model or None,
+        cpu_flags=flags,
+        cpu_count=probe.number("cpu_count"),
+        microcode=cpu.get("microcode"),
+        hypervisor=hypervisor,
+        governor=probe.text("governor") or None,
+        os=probe.pairs("os_release").get("PRETTY_NAME", "").strip("\"'") or None,
+        sysctl={name: " ".join(value.split()) for name, value in probe.under("sysctl").items() if value},
+    )

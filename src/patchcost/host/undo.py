@@ -1,0 +1,67 @@
+"""The undo record: a file on each host, written before each change, that is also the host's lock."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from patchcost.errors import WorkError
+
+FORMAT = 1
+# The fields of each boot method's line, as the variables that its script takes them back in.
+BOOT_FIELDS = {
+    "kexec": (),
+    "grub": ("GRUB_DIR", "GRUB", "ENTRY_ID", "HAD_CUSTOM", "SAVED_ENTRY"),
+    "systemd-boot": ("PIN", "PREVIOUS", "BOOT", "ENTRY_ID"),
+}
+
+
+@dataclass(frozen=True)
+class Record:
+    """Kind → the fields of each of its lines, oldest first."""
+
+    entries: dict[str, list[list[str]]]
+
+    def first(self, kind: str) -> list[str]:
+        return self.entries.get(kind, [[]])[0]
+
+    def values(self, kind: str) -> list[str]:
+        return [fields[0] for fields in self.entries.get(kind, [])]
+
+    @property
+    def campaign(self) -> str:
+        return "".join(self.first("campaign"))
+
+    @property
+    def owner(self) -> str:
+        return "".join(self.first("owner"))
+
+    def kernel_packages(self, new: Iterable[str]) -> list[str]:
+        """Of the packages that are new on the host, those that came as our kernels."""
+        releases, names = self.values("kernel"), self.values("kernel-package")
+        return [
+            name for name in new if name in names or any(name.endswith(f"-{release}") for release in releases)
+        ]
+
+
+def parse(text: str) -> Record | None:
+    entries: dict[str, list[list[str]]] = {}
+    for line in filter(None, text.splitlines()):
+        kind, *fields = line.split("\t")
+        entries.setdefault(kind, []).append(fields)
+    if not entries:
+        return None
+    record = Record(entries)
+    if record.first("format") != [str(FORMAT)]:
+        raise WorkError(
+            f"its undo record has format {''.join(record.first('format')) or 'none'}, and this patchcost "
+            f"reads format {FORMAT}. Restore it with the release that wrote it."
+        )
+    return record
+
+
+def package_changes(before: Iterable[str], now: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The names that are new and those whose version changed, from lines of NAME VERSION."""
+    old, current = (dict(line.partition(" ")[::2] for line in lines) for lines in (before, now))
+    return (
+        sorted(name for name in current if name not in old),
+        sorted(name for name in current if old.get(name, current[name]) != current[name]),
+    )

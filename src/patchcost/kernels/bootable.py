@@ -1,0 +1,42 @@
+"""Checks on an installed kernel that would otherwise fail only at the reboot."""
+
+import struct
+
+from patchcost import boot
+from patchcost.host.facts import Facts
+
+
+def is_signed(header: bytes) -> bool | None:
+    """Whether a PE image has a certificate table; None for another kind of file, such as a compressed one."""
+    try:
+        (start,) = struct.unpack_from("<I", header, 0x3C)
+        if header[:2] != b"MZ" or header[start : start + 4] != b"PE\0\0":
+            return None
+        # In PE32+: the number of data directories, and the size of the fifth.
+        (directories,) = struct.unpack_from("<I", header, start + 132)
+        (size,) = struct.unpack_from("<I", header, start + 172)
+    except struct.error:
+        return None
+    return bool(directories > 4 and size)
+
+
+def problems(facts: Facts, release: str) -> list[str]:
+    files, normal = facts.kernel_files(release), facts.kernel_files(facts.normal[0])
+    if files is None:
+        return [f"kernel {release} is not in /boot, which has {', '.join(facts.releases) or 'none'}"]
+    found = []
+    if normal and normal.initrds and not files.initrds:
+        found.append(f"kernel {release} has no initrd in /boot")
+    if files.initrds and facts.under("initrd").get(release) == "damaged":
+        found.append(
+            f"the initrd of {release} cannot be listed, so it is cut short or damaged; is /boot full?"
+        )
+    if facts.secure_boot and is_signed(bytes.fromhex(facts.under("header").get(release, ""))) is False:
+        found.append(f"Secure Boot is on and kernel {release} is not signed, so the firmware would refuse it")
+    return found
+
+
+def problems_after_install(facts: Facts, release: str) -> list[str]:
+    loader = boot.loader_of(facts)
+    moved = loader is not None and not loader.boots_normal_kernel()
+    return problems(facts, release) + [f"the default boot is no longer {facts.normal[0]}"] * moved

@@ -1,0 +1,86 @@
+"""Can this target be booted into each variant, and back?"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from patchcost import boot, cmdline
+from patchcost.campaign import Campaign, Kernel
+from patchcost.errors import WorkError
+from patchcost.host.facts import Facts
+from patchcost.kernels import bootable, packages
+from patchcost.preflight.findings import Host
+
+_MODULES_MIB = 600  # a distribution kernel's modules, and its package beside them
+_SUFFIXES = {"Debian": ".deb", "RedHat": ".rpm"}
+
+
+def _kernel_problems(kernel: Kernel, facts: Facts) -> Iterator[str]:
+    if kernel.release:
+        yield from bootable.problems(facts, kernel.release)
+    elif facts.family is None:
+        yield "kernels are installed with apt or dnf, and this distribution has neither"
+    elif kernel.package:
+        try:
+            packages.from_name(kernel.package, facts.family, facts.raw.get(f"package {kernel.package}", ""))
+        except WorkError as error:
+            yield str(error)
+    elif kernel.files and Path(kernel.files[0]).suffix != _SUFFIXES[facts.family]:
+        yield f"it takes {_SUFFIXES[facts.family]} files, not {Path(kernel.files[0]).name}"
+    elif kernel.source and facts.secure_boot:
+        yield "Secure Boot is on, and a kernel built from source is not signed"
+    elif kernel.source and kernel.base_config == "target" and not facts.text("config"):
+        yield "its kernel's config is in neither /boot nor /proc; set `base_config`"
+
+
+def _space_problems(facts: Facts, installs: int) -> Iterator[str]:
+    running = facts.kernel_files(facts.normal[0])
+    # Newer kernels are larger, and an initrd is written beside the old one before it replaces it.
+    boot_kib = 1024 + (2 * running.size_kib * installs if running else 0)
+    for path, needed in (("/boot", boot_kib), ("/lib/modules", _MODULES_MIB * 1024 * installs)):
+        space = facts.space(path)
+        if space and space.free_kib < needed:
+            what = f"installing {installs} kernel{'s' * (installs > 1)}" if installs else "the trial's entry"
+            yield f"{path} has {space.free_kib // 1024} MiB free, and {what} needs {needed // 1024} MiB"
+
+
+def problems(campaign: Campaign, host: Host) -> Iterator[str]:
+    facts = host.facts
+    kernels = list({repr(kernel): kernel for kernel in campaign.kernels.values()}.values())
+    installs = sum(not kernel.release for kernel in kernels)
+    method = boot.choose(campaign.boot, facts)
+    if method is None:
+        wanted = "GRUB or systemd-boot" if campaign.boot == "auto" else campaign.boot
+        yield f"it does not boot through {wanted}. `boot: kexec` needs no loader, and `boot: none` no reboot"
+    else:
+        yield from method.problems(installs > 0)
+    if facts.text("kexec_on_reboot"):
+        yield "LOAD_KEXEC in /etc/default/kexec makes its reboots skip the boot loader; set it to false"
+    if facts.kernel_files(facts.normal[0]) is None:
+        yield f"its running kernel, {facts.normal[0]}, is not in /boot, so it could not come back to it"
+    if cmdline.token(facts.state.cmdline) and not facts.record:
+        yield "it is in a trial boot that no campaign owns; reboot it"
+    for kernel in kernels:
+        yield from _kernel_problems(kernel, facts)
+    yield from _space_problems(facts, installs)
+    for name, variant in campaign.variants.items():
+        args = cmdline.trial_args(
+            facts.normal[1], variant.boot_args, variant.remove_args, "0" * 16, facts.systemd
+        )
+        if len(" ".join(args)) > cmdline.MAX_LENGTH:
+            yield f"the command line of {name} would be over {cmdline.MAX_LENGTH} characters"
+        for key in () if variant.kernel else variant.sysctl:
+            if key not in facts.state.sysctl:
+                yield f"it has no sysctl {key}, which {name} sets"
+
+
+def warnings(campaign: Campaign, facts: Facts) -> Iterator[str]:
+    loader = boot.loader_of(facts)
+    if loader and not loader.boots_normal_kernel():
+        yield (
+            f"Its default boot is not the running kernel, {facts.normal[0]}. Reboots land on the running one "
+            "until it is restored, and on its default after that."
+        )
+    for name, variant in campaign.variants.items():
+        for pattern in variant.remove_args:
+            if not any(cmdline.matches(pattern, word) for word in cmdline.own_args(facts.normal[1])):
+                yield f"{name} removes `{pattern}`, which is not on its command line."

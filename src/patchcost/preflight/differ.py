@@ -1,0 +1,100 @@
+"""Whether a variant can differ from the baseline on a host. One that cannot would look free."""
+
+from patchcost import cmdline, mitigations
+from patchcost.campaign import Campaign, Variant
+from patchcost.host.facts import Facts
+
+_FEATURES = {"nopcid": "pcid", "noinvpcid": "invpcid"}
+
+
+def _args(variant: Variant, facts: Facts) -> list[str]:
+    return cmdline.variant_args(facts.normal[1], variant.boot_args, variant.remove_args)
+
+
+def _unaffected(name: str, facts: Facts) -> bool:
+    return facts.state.vulnerabilities.get(name) == "Not affected"
+
+
+def _pti(args: list[str], facts: Facts) -> bool | None:
+    if facts.state.hypervisor == "xen-pv":
+        return False
+    forced = mitigations.forced_pti(args, facts.state.arch)
+    if forced is not None:
+        return forced
+    if mitigations.forced_pti(facts.state.args, facts.state.arch) is None:
+        return facts.state.pti
+    return not _unaffected("meltdown", facts) if facts.state.x86 else None
+
+
+def _idle(argument: str, facts: Facts) -> str | None:
+    """Why an argument does nothing on this host."""
+    state, switch = facts.state, mitigations.switch(argument)
+    if argument in _FEATURES and _FEATURES[argument] not in state.cpu_flags and argument not in state.args:
+        return f"this CPU has no {_FEATURES[argument].upper()}, so `{argument}` changes nothing"
+    if switch and switch[0] is mitigations.PTI:
+        if state.hypervisor == "xen-pv":
+            return f"a Xen PV guest never has PTI, so `{argument}` changes nothing"
+        if (cmdline.key(argument) == "kpti") != (state.arch == "aarch64"):
+            return f"`{argument}` is not a switch on {state.arch}; x86 takes pti=, and arm64 kpti="
+    elif switch and switch[1] and _unaffected(switch[0].name, facts):
+        return f"this CPU is not affected by {switch[0].name}, so `{argument}` changes nothing"
+    return None
+
+
+def _effect(variant: Variant, facts: Facts) -> tuple[object, ...]:
+    args = _args(variant, facts)
+    pti = _pti(args, facts)
+
+    def accounted_for(argument: str) -> bool:
+        switch = mitigations.switch(argument)
+        return bool(_idle(argument, facts)) or (
+            pti is not None and switch is not None and switch[0] is mitigations.PTI
+        )
+
+    same_kernel = variant.kernel is None or variant.kernel.release == facts.normal[0]
+    # A host in a trial shows that trial's sysctls, not its own.
+    own = {} if cmdline.token(facts.state.cmdline) else facts.state.sysctl
+    return (
+        None if same_kernel else variant.kernel,
+        pti,
+        sorted(argument for argument in args if not accounted_for(argument)),
+        {name: value for name, value in variant.sysctl.items() if own.get(name) != value or not same_kernel},
+    )
+
+
+def _why_same(variant: Variant, baseline: Variant, facts: Facts) -> str:
+    differing = sorted(set(_args(variant, facts)) ^ set(_args(baseline, facts)))
+    if idle := next(filter(None, (_idle(argument, facts) for argument in differing)), None):
+        return idle
+    if not differing:
+        return "the host already has these settings, so it is the same as the baseline"
+    if _pti(_args(variant, facts), facts):
+        return "PTI is on in the baseline too"
+    cause = "Meltdown does not affect this CPU, so " if _unaffected("meltdown", facts) else ""
+    return f"{cause}PTI is off in both this variant and the baseline; `pti=on` forces it on"
+
+
+def skipped(campaign: Campaign, facts: Facts) -> dict[str, str]:
+    """Variant → why measuring it on this host would say nothing."""
+    baseline = campaign.variants[campaign.baseline]
+    found = {}
+    for name, variant in campaign.variants.items():
+        if name == campaign.baseline or variant.control:
+            continue
+        # Without its nopcid, a variant such as [pti=on, nopcid] would measure PTI under another name.
+        features = (
+            word for word in variant.boot_args if word in _FEATURES and word not in baseline.boot_args
+        )
+        if idle := next(filter(None, (_idle(word, facts) for word in features)), None):
+            found[name] = idle
+        elif _effect(variant, facts) == _effect(baseline, facts):
+            found[name] = _why_same(variant, baseline, facts)
+    return found
+
+
+def warnings(campaign: Campaign, facts: Facts) -> list[str]:
+    return [
+        f"{name} boots without the host's own `{' '.join(dropped)}`, which would contradict it."
+        for name, variant in campaign.variants.items()
+        if (dropped := cmdline.stripped(facts.normal[1], variant.boot_args))
+    ]

@@ -1,0 +1,138 @@
+"""Run the preflight playbook, and judge what it brings back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from patchcost import boot
+from patchcost.campaign import Loaded
+from patchcost.errors import WorkError
+from patchcost.host.facts import Facts, controller_boot_id
+from patchcost.host.site import Site
+from patchcost.playbooks import Outcome, Playbooks
+from patchcost.preflight import boot_checks, differ, workload_checks
+from patchcost.preflight.findings import Findings, Host
+from patchcost_analysis.errors import InputError
+
+
+def _collect(outcome: Outcome, needs_load_host: bool) -> Findings:
+    findings = Findings()
+    for name, report in sorted(outcome.reports.items()):
+        if "facts" in report:
+            findings.hosts[name] = Host(
+                name,
+                is_target=report["target"],
+                is_loadgen=report["loadgen"],
+                facts=Facts(report["facts"]),
+                site=Site(**report["site"]),
+                load_host=report["load_host"] if needs_load_host else "",
+                probe_error=report["probe_error"],
+                task_files=report["task_files"],
+                safety_seconds=report["safety_seconds"],
+            )
+        elif (failure := outcome.failure(name)) and (report["target"] or needs_load_host):
+            what = "cannot be reached" if failure.unreachable else f'"{failure.task}" failed'
+            findings.problems.append((name, f"{what}: {failure.cause}"))
+    return findings
+
+
+def _access_problems(host: Host, reboots: bool) -> Iterator[str]:
+    if host.probe_error:
+        yield f"cannot become root: {host.probe_error}"
+    elif reboots and not host.facts.root:
+        yield "rebooting takes root; do not set `ansible_become: false` for it"
+    elif not host.facts.text("state_writable"):
+        yield f"{host.site.state_dir} cannot be written; allow `become`, or set `patchcost_state_dir`"
+    if record := host.facts.record:
+        yield f"it is locked by {record.owner}. If that campaign is over, `patchcost restore` frees it"
+
+
+def _identity_problems(host: Host, findings: Findings, reboots: bool) -> Iterator[str]:
+    boot_id = host.facts.state.boot_id
+    same = [other for other in findings.hosts.values() if other.facts.state.boot_id == boot_id]
+    twins = [other.name for other in same if other.is_target and other is not host]
+    never = ["the controller"] * (boot_id == controller_boot_id())
+    never += [f"the load host {other.name}" for other in same if other.is_loadgen]
+    if reboots and never:
+        yield f"it has the boot id of {never[0]}, which patchcost never reboots. `boot: none` measures it as it stands"
+    elif reboots and twins:
+        yield f"it is the same machine as {twins[0]}"
+
+
+def _target_problems(loaded: Loaded, host: Host, findings: Findings) -> Iterator[str]:
+    campaign, reboots = loaded.campaign, loaded.campaign.boot != "none"
+    identity = list(_identity_problems(host, findings, reboots))
+    yield from identity
+    yield from _access_problems(host, reboots)
+    if reboots and host.facts.root and not identity:
+        yield from boot_checks.problems(campaign, host)
+    yield from workload_checks.target_problems(
+        host, findings.hosts.get(host.load_host), loaded.workloads, campaign.boot
+    )
+    for name, path in host.task_files.items():
+        if path and not Path(path).is_file():
+            yield f"its {name} tasks, {path}, do not exist"
+
+
+def _plan_target(loaded: Loaded, host: Host) -> None:
+    campaign = loaded.campaign
+    method = boot.choose(campaign.boot, host.facts)
+    host.boot_method = method.name if method else None
+    if campaign.boot != "none":
+        host.skipped = differ.skipped(campaign, host.facts)
+        host.warnings += [*differ.warnings(campaign, host.facts), *boot_checks.warnings(campaign, host.facts)]
+
+
+def judge(loaded: Loaded, findings: Findings, campaign_id: str = "") -> None:
+    """Hosts that `campaign_id` holds already were judged when it took them."""
+    for host in findings.hosts.values():
+        problems: list[str] = []
+        try:
+            if host.is_target:
+                _plan_target(loaded, host)
+            if host.is_target and not host.held_by(campaign_id):
+                problems += _target_problems(loaded, host, findings)
+            if host in findings.load_hosts and not host.held_by(campaign_id):
+                problems += _access_problems(host, reboots=False)
+                problems += workload_checks.load_host_problems(host, loaded.workloads)
+        except WorkError as error:
+            problems.append(str(error))
+        findings.problems += [(host.name, problem) for problem in dict.fromkeys(problems)]
+    others = len(loaded.campaign.variants) - 1
+    if others and findings.targets and all(len(host.skipped) == others for host in findings.targets):
+        first = findings.targets[0]
+        reasons = "; ".join(f"{name}: {why}" for name, why in first.skipped.items())
+        findings.problems.append(
+            (first.name, f"no variant can differ from the baseline on any target ({reasons})")
+        )
+
+
+def gather(playbooks: Playbooks, variables: dict[str, object]) -> Outcome:
+    outcome = playbooks.run("preflight", variables)
+    if not any(report["target"] for report in outcome.reports.values()):
+        raise InputError(f"{', '.join(playbooks.inventory)}: the group `targets` has no hosts")
+    return outcome
+
+
+def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "") -> Findings:
+    campaign, kernels = loaded.campaign, loaded.campaign.kernels.values()
+    variables: dict[str, object] = {
+        "patchcost_workloads": [workload.use for workload in loaded.workloads],
+        "patchcost_kernels": [kernel.model_dump(exclude_defaults=True) for kernel in kernels],
+        "facts_sysctls": campaign.sysctls,
+        "facts_kernel_config": any(kernel.source and kernel.base_config == "target" for kernel in kernels),
+    }
+    outcome = gather(playbooks, variables)
+    driven = [workload.name for workload in loaded.workloads if workload.needs_load_host]
+    findings = _collect(outcome, bool(driven))
+    loadgens = {name for name, report in outcome.reports.items() if report["loadgen"]}
+    if driven and not loadgens:
+        findings.problems.append(
+            ("inventory", f"{' and '.join(driven)} cannot run without a host in the group `loadgens`")
+        )
+    for host in findings.targets:
+        if host.load_host and host.load_host not in loadgens:
+            findings.problems.append(
+                (host.name, f"its `patchcost_loadgen`, {host.load_host}, is not in `loadgens`")
+            )
+    judge(loaded, findings, campaign_id)
+    return findings

@@ -1,0 +1,77 @@
+"""Can the workloads run here: tools, space, ports, file limits, and the path from the load host."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from patchcost import needs
+from patchcost.host.facts import Facts
+from patchcost.preflight.findings import Host
+from patchcost.workloads import Workload
+from patchcost.workloads.model import Side
+
+_PACKAGES_MIB = 300
+_NOT_DISKS = ("tmpfs", "ramfs", "devtmpfs")
+
+
+def tool_problems(facts: Facts, workloads: Sequence[Workload], side: Side, method: str) -> Iterator[str]:
+    for command, package in needs.missing(facts, workloads, side, method).items():
+        if package is None:
+            yield f"it lacks `{command}`, and patchcost knows no package for it there; install it first"
+        elif not facts.root:
+            yield f"it lacks `{command}`, and installing {package} takes root"
+
+
+def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
+    facts, state_dir = host.facts, host.site.state_dir
+    wanted = {state_dir: _PACKAGES_MIB if needs.missing(facts, workloads, "target") else 1}
+    for workload in (workload for workload in workloads if workload.space_mib):
+        path = workload.directory or state_dir
+        wanted[path] = wanted.get(path, 0) + workload.space_mib
+        space = facts.space(path)
+        if space and workload.directory and not space.is_directory:
+            yield f"{path}, the directory of {workload.name}, is not a folder there"
+        elif space and space.filesystem in _NOT_DISKS:
+            yield f"{path} is {space.filesystem}, which is memory; give {workload.name} a `directory` on a disk"
+    for path, mib in wanted.items():
+        space = facts.space(path)
+        if space and space.free_kib < mib * 1024:
+            yield f"{path} has {space.free_kib // 1024} MiB free, and the workloads need {mib} MiB"
+
+
+def _file_limit_problems(limit: int | None, workloads: Sequence[Workload]) -> Iterator[str]:
+    for workload in workloads:
+        if limit is not None and limit < workload.open_files:
+            yield f"its limit is {limit} open files, and {workload.name} needs {workload.open_files}; raise `nofile`"
+
+
+def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
+    facts, site = host.facts, host.site
+    if site.port in facts.listening:
+        yield f"port {site.port} is in use; set `patchcost_port`"
+    own = facts.lines("addresses")
+    if own and re.fullmatch(r"[\d.]+", site.bind) and site.bind not in own:
+        yield f"{site.bind} is not one of its addresses; set `patchcost_bind_address` to one of {', '.join(sorted(set(own)))}"
+    answer = facts.text("dial")
+    if load_host and answer and not re.search("connected|refused", answer):
+        yield (
+            f"{load_host.name} cannot reach it at {site.address} port {site.dial_port} "
+            f"({answer.splitlines()[0].rpartition(': ')[2]}). Open the port, or set `patchcost_dial_address`"
+        )
+
+
+def target_problems(
+    host: Host, load_host: Host | None, workloads: Sequence[Workload], method: str
+) -> Iterator[str]:
+    yield from tool_problems(host.facts, workloads, "target", method)
+    yield from _space_problems(host, workloads)
+    # Root can raise its own limit up to the kernel's.
+    yield from _file_limit_problems(
+        host.facts.number("open_files" if host.facts.root else "login_open_files"), workloads
+    )
+    if any(workload.needs_load_host for workload in workloads):
+        yield from _network_problems(host, load_host)
+
+
+def load_host_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
+    yield from tool_problems(host.facts, workloads, "client", "none")
+    yield from _file_limit_problems(host.facts.number("login_open_files"), workloads)

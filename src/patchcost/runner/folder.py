@@ -1,0 +1,139 @@
+"""Start a results folder, in the layout of docs/results-format.md."""
+
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from patchcost import mitigations, store
+from patchcost.campaign import Loaded
+from patchcost.preflight import Findings, Host
+from patchcost.runner import schedule
+from patchcost.runner.schedule import Schedule, Trial
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.results import FORMAT
+
+_MIN_FREE = 1 << 20
+
+
+def choose(out: Path | None, name: str) -> Path:
+    """Where the results will go. Nothing is made yet, and nothing is ever overwritten."""
+    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "campaign"
+    folder = (out or Path("results") / f"{slug}-{datetime.now():%Y%m%d-%H%M%S}").absolute()
+    if (folder / "manifest.json").exists():
+        raise InputError(
+            f"{folder} holds a campaign already. Continue it with `patchcost resume`, or choose another --out"
+        )
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: --out needs a folder that is new or empty")
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir() or shutil.disk_usage(nearest).free < _MIN_FREE:
+        raise InputError(f"{folder}: there is no room for results here; choose another --out")
+    return folder
+
+
+def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
+    campaign = loaded.campaign
+    return {
+        "format": FORMAT,
+        "id": secrets.token_hex(8),
+        "name": campaign.name,
+        "created": store.now(),
+        "patchcost": version("patchcost"),
+        "inventory": list(inventory),
+        "campaign_folder": str(loaded.folder),
+        "boot": campaign.boot,
+        "baseline": campaign.baseline,
+        "margin_pct": campaign.margin,
+        "blocks": campaign.blocks,
+        "runs": campaign.runs,
+        "attribution": campaign.attribution,
+        "variants": {
+            name: {
+                **variant.model_dump(
+                    include={"boot_args", "remove_args", "sysctl", "control", "description"}
+                ),
+                "kernel": variant.kernel.label if variant.kernel else None,
+                "exposes": mitigations.exposes(variant.boot_args),
+            }
+            for name, variant in campaign.variants.items()
+        },
+        "workloads": {
+            workload.name: {
+                "use": workload.folder.name,
+                "params": workload.params,
+                "cases": {
+                    case: {"primary": workload.definition.cases[case].primary} for case in workload.cases
+                },
+            }
+            for workload in loaded.workloads
+        },
+    }
+
+
+def _host_path(folder: Path, name: str) -> Path:
+    return folder / "hosts" / f"{store.file_name(name)}.json"
+
+
+def _describe(host: Host) -> dict[str, Any]:
+    return {
+        "host": host.name,
+        "role": "target" if host.is_target else "loadgen",
+        "host_class": host.facts.host_class,
+        "emulated": host.facts.emulated,
+        "boot_method": host.boot_method,
+        "state": asdict(host.facts.state),
+        "skipped": host.skipped,
+        "warnings": host.warnings,
+    }
+
+
+def plan(loaded: Loaded, findings: Findings, seed: int) -> Schedule:
+    """A host on which only the baseline is left has nothing to compare, and is not touched."""
+    variants = loaded.campaign.variants
+    chosen = {host.name: [name for name in variants if name not in host.skipped] for host in findings.targets}
+    useful = {host: names for host, names in chosen.items() if len(names) > 1 or len(variants) == 1}
+    return schedule.make(useful, loaded.campaign.blocks, seed)
+
+
+def create(
+    folder: Path, loaded: Loaded, findings: Findings, order: Schedule, seed: int, inventory: Sequence[str]
+) -> None:
+    try:
+        store.write_text(folder / "campaign.yml", loaded.text)
+        store.write_json(folder / "schedule.json", {"seed": seed, "hosts": order})
+        for host in (*findings.targets, *findings.load_hosts):
+            store.write_json(_host_path(folder, host.name), _describe(host))
+        store.write_json(folder / "manifest.json", _manifest(loaded, inventory))
+    except OSError as error:
+        raise InputError(f"{folder}: results cannot be written here: {error.strerror}") from None
+
+
+def _read(path: Path, key: str) -> Any:
+    try:
+        return json.loads(path.read_text())[key]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: missing or damaged ({error})") from None
+
+
+def read_schedule(folder: Path) -> Schedule:
+    return dict(_read(folder / "schedule.json", "hosts"))
+
+
+def first_state(folder: Path, host: str) -> dict[str, Any]:
+    return dict(_read(_host_path(folder, host), "state"))
+
+
+def trial_path(folder: Path, trial: Trial, attempt: int) -> Path:
+    return (
+        folder
+        / "trials"
+        / store.file_name(trial.host)
+        / f"{trial.block}-{store.file_name(trial.variant)}-{attempt}"
+    )

@@ -1,0 +1,92 @@
+"""Make a host ready for trials, and put it back afterwards."""
+
+import secrets
+from collections.abc import Mapping
+
+from patchcost.campaign import Kernel
+from patchcost.errors import WorkError
+from patchcost.host.facts import Facts
+from patchcost.preflight import Host
+from patchcost.runner.context import Context
+
+
+def _rehearse(context: Context, host: Host) -> None:
+    """The one-shot and the safety timer must be seen to work before any untried kernel depends on them."""
+    context.progress.doing(host.name, "rehearsing the one-shot boot with its own kernel")
+    failure = context.play("boot", host.name, {"boot_token": secrets.token_hex(8)}).failure(host.name)
+    if failure:
+        raise WorkError(f"the rehearsal with its own kernel failed, so no variant was tried. {failure}")
+    context.journal.write("host-rehearsed", host=host.name)
+
+
+def _install(context: Context, host: Host, variant: str, kernel: Kernel) -> str:
+    context.progress.doing(host.name, f"installing the kernel of {variant}")
+    spec = kernel.model_dump(exclude_defaults=True)
+    report = context.play("kernel", host.name, {"kernel_spec": spec}).require().reports[host.name]
+    host.facts = Facts({**host.facts.raw, "boot_files": report["boot_files"]})
+    return str(report["release"])
+
+
+def _install_kernels(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None:
+    history = context.history(host.name)
+    done = {
+        repr(kernels[event["variant"]]): event["release"]
+        for event in history.since_restored("kernel-installed")
+    }
+    for variant, kernel in kernels.items():
+        release = done.get(repr(kernel)) or kernel.release or _install(context, host, variant, kernel)
+        done[repr(kernel)] = release
+        if (earlier := history.releases().get(variant, release)) != release:
+            context.note(
+                host.name,
+                f"The kernel of {variant} was {earlier} before the interruption, and {release} after it.",
+            )
+        context.journal.write("kernel-installed", host=host.name, variant=variant, release=release)
+
+
+def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None:
+    """Does only what the journal does not show as done."""
+    history = context.history(host.name)
+    if history.since_restored("host-prepared"):
+        return
+    context.journal.write("host-preparing", host=host.name)
+    rehearsed = history.since_restored("host-rehearsed")
+    if not rehearsed:
+        context.progress.doing(
+            host.name, "installing and trying the workloads" if host.is_target else "preparing"
+        )
+        variables = {
+            "patchcost_workloads": [workload.use for workload in context.loaded.workloads],
+            "patchcost_kernels": [kernel.model_dump(exclude_defaults=True) for kernel in kernels.values()],
+        }
+        context.play("prepare", host.name, {**variables, **context.claim}).require()
+    if host.is_target and context.loaded.campaign.boot != "none":
+        if not rehearsed:
+            _rehearse(context, host)
+        _install_kernels(context, host, kernels)
+    context.journal.write("host-prepared", host=host.name)
+    context.progress.doing(host.name, None)
+
+
+def restore(context: Context, host: Host, *, reachable: bool = True) -> str | None:
+    """Return why the host could not be restored, if it could not."""
+    if not context.history(host.name).touched:
+        return None
+    context.progress.doing(host.name, "restoring")
+    in_flight = reachable and host.is_target and context.loaded.campaign.boot != "none"
+    variables = {"restore_only_campaign": context.campaign_id, "boot_in_flight": in_flight}
+    try:
+        outcome = context.play("restore", host.name, variables, stoppable=False)
+        failure = outcome.failure(host.name)
+        # It went away halfway, as when a reboot that was under way caught up with us.
+        if failure and failure.unreachable and in_flight and not failure.task.startswith("Wait"):
+            outcome = context.play("restore", host.name, variables, stoppable=False)
+        left = outcome.require().reports[host.name]["left"]
+    except WorkError as error:
+        return f"not restored: {error}"
+    finally:
+        context.progress.doing(host.name, None)
+    context.try_to_record("host-restored", host=host.name, left=left)
+    if outcome.reports[host.name]["restored"]:
+        context.progress.say(" ".join([f"{host.name}: restored.", *left]))
+    return None

@@ -1,0 +1,92 @@
+"""The files that `patchcost init` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from patchcost import mitigations, paths, preflight
+from patchcost.errors import WorkError
+from patchcost.host.facts import Facts
+from patchcost.host.state import State
+from patchcost.mitigations import Mitigation
+from patchcost.playbooks import Playbooks
+from patchcost_analysis.errors import InputError
+
+_HEADER = """\
+---
+# Which mitigation costs what: the targets as they are, everything off, and each active one off alone.
+# Mitigations share code, so the single costs need not add up to the whole.
+"""
+
+
+def _is_active(mitigation: Mitigation, state: State) -> bool:
+    if mitigation is mitigations.PTI:
+        return bool(state.pti)
+    status = state.vulnerabilities.get(mitigation.name, "")
+    if not mitigation.shows_off:
+        # These cost something only on a host that runs guests.
+        return "VMX: " in status and "flush" in status or "Split huge pages" in status
+    # Without microcode the kernel still pays for a flush that does nothing.
+    return (
+        status.startswith("Mitigation") and "TSX disabled" not in status
+    ) or "Clear CPU buffers attempted" in status
+
+
+def attribution_variants(states: Sequence[State]) -> dict[str, dict[str, list[str]]]:
+    arm = {state.arch == "aarch64" for state in states}
+    if len(arm) > 1:
+        raise InputError("the targets mix x86 and arm64, whose switches differ; write a campaign for each")
+    active = [m for m in mitigations.MITIGATIONS if any(_is_active(m, state) for state in states)]
+    if arm == {True}:
+        active = [mitigation for mitigation in active if mitigation.off_arm64]
+    if not active:
+        raise WorkError("no mitigation that can be switched off is active on these targets")
+    variants: dict[str, dict[str, list[str]]] = {"stock": {}, "all-off": {"boot_args": [mitigations.ALL_OFF]}}
+    flushers = [mitigation for mitigation in active if mitigation.shares_flush]
+    for mitigation in active:
+        name = "buffer-flush" if mitigation in flushers and len(flushers) > 1 else mitigation.name
+        switch = mitigation.off_arm64 if arm == {True} and mitigation.off_arm64 else mitigation.off
+        variants.setdefault(f"{name}-off", {"boot_args": []})["boot_args"].append(switch)
+    return variants
+
+
+def _attribution(inventory: Sequence[str]) -> str:
+    with Playbooks(inventory) as playbooks:
+        outcome = preflight.gather(playbooks, {})
+    targets = {host: report for host, report in outcome.reports.items() if report["target"]}
+    states = []
+    for host, report in targets.items():
+        if "facts" not in report:
+            raise WorkError(str(outcome.failure(host)))
+        if record := Facts(report["facts"]).record:
+            raise WorkError(f"{host} is in use by {record.owner}, so its mitigations may not be its own")
+        states.append(Facts(report["facts"]).state)
+    has_load_host = any(report["loadgen"] for report in outcome.reports.values())
+    campaign = {
+        "name": "Mitigations",
+        "attribution": True,
+        "baseline": "stock",
+        "variants": attribution_variants(states),
+        "workloads": ["syscall", "http", "redis", "fio"] if has_load_host else ["syscall", "fio"],
+        "blocks": 6,
+        "runs": 1,
+    }
+    return _HEADER + yaml.safe_dump(campaign, sort_keys=False, default_flow_style=None)
+
+
+def write(folder: Path, inventory: Sequence[str], attribute: bool) -> list[Path]:
+    """The campaign file, then the inventory if one was written."""
+    files = [folder / "campaign.yml", *([] if inventory else [folder / "inventory.yml"])]
+    for file in files:
+        if file.exists():
+            raise InputError(f"{file} exists; move it, or name another folder")
+    campaign = _attribution(inventory) if attribute else (paths.CAMPAIGNS / "pti.yml").read_text()
+    example = (paths.ROOT / "inventories" / "example.yml").read_text()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file, text in zip(files, (campaign, example), strict=False):
+            file.write_text(text)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
+    return files
