@@ -100,7 +100,6 @@ def _environment(scratch: Path) -> dict[str, str]:
     env |= {
         "ANSIBLE_SSH_CONTROL_PATH_DIR": str(scratch),
         "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
-        "ANSIBLE_DISPLAY_SKIPPED_HOSTS": "false",
         "ANSIBLE_NOCOLOR": "true",
     }
     # In a checkout, our own ansible.cfg would hide the user's.
@@ -193,8 +192,8 @@ class Playbooks:
 
         def on_event(event: dict[str, Any]) -> bool:
             kind, data = event["event"], event.get("event_data", {})
-            if text := _COLOUR.sub("", event.get("stdout", "")).replace("\r", "").strip():
-                self._write_log(f"{store.now()} {text}\n")
+            text = _COLOUR.sub("", event.get("stdout", "")).replace("\r", "").strip()
+            self._write_log("".join(f"{store.now()} {line}\n" for line in text.splitlines()))
             if kind in ("verbose", "error"):
                 stray.append(text)
             elif kind == "playbook_on_task_start":

@@ -111,6 +111,8 @@ class Lab:
                 self._start(guest, base, accelerator, shape.layout.uefi, tied)
             for guest in guests:
                 self.wait(guest.name)
+                if (warning := self.folder / guest.name / "warning").exists():
+                    say(f"{guest.name}: {warning.read_text()}")
         except BaseException:
             self.down()
             raise

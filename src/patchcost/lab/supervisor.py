@@ -11,9 +11,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
+from patchcost.lab import backlog
 from patchcost.process import die_with_parent
+
+_FORWARDED_PORTS = 2
 
 
 def pid(folder: Path) -> int | None:
@@ -39,6 +43,21 @@ def _stop_at_end_of_input() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
+def _widen_ports(qemu: subprocess.Popen[bytes], folder: Path) -> None:
+    try:
+        for _ in range(200):
+            if qemu.poll() is not None or backlog.widen(qemu.pid) >= _FORWARDED_PORTS:
+                return
+            time.sleep(0.05)
+        cause = "no listening socket was found"
+    except OSError as error:
+        cause = str(error)
+    (folder / "warning").write_text(
+        f"QEMU's ports keep their backlog of one ({cause}), so connections from the controller can stall "
+        "and spoil network figures. `lab up --load-guest` avoids those ports."
+    )
+
+
 def supervise(folder: Path, tied: bool) -> int:
     signals = {signal.SIGTERM, signal.SIGUSR1, signal.SIGCHLD}
     signal.pthread_sigmask(signal.SIG_BLOCK, signals)
@@ -50,6 +69,7 @@ def supervise(folder: Path, tied: bool) -> int:
         command = json.loads((folder / "command.json").read_text())
         while True:
             qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_tie_and_unblock)
+            _widen_ports(qemu, folder)
             received = signal.SIGCHLD
             while received == signal.SIGCHLD and qemu.poll() is None:
                 received = signal.Signals(signal.sigwait(signals))
