@@ -15,6 +15,7 @@ from patchcost_analysis.study import Design, Outcome, Study
 
 ODD_HOST_PCT = 10
 STEAL_PCT = 5
+LOOSE_WINDOW_PCT = 120
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
     between = diagnostics.pooled_spread(logs, groups)
     repeats = sum(int(boots.runs.sum()) - len(boots.runs) for boots in sides)
     within = math.sqrt(sum(float(boots.scatter.sum()) for boots in sides) / repeats) if repeats else None
-    found = list(_steal(case))
+    found = list(_counter_flags(case))
     drift = None
     if study.design != Design.UNPAIRED:
         drift = _drift(sides)
@@ -123,7 +124,10 @@ def _odd_hosts(dataset: Dataset, boots: Boots) -> Iterator[str]:
         yield f"a host's baseline differs from {whom}: {', '.join(odd[:5])}{' and more' * (len(odd) > 5)}"
 
 
-def _steal(case: Case) -> Iterator[str]:
+def _counter_flags(case: Case) -> Iterator[str]:
+    window = case.metrics.get("counter_window") if "cpu_per_op" in case.metrics else None
+    if window and any(boots.typical >= LOOSE_WINDOW_PCT for boots in window.boots.values()):
+        yield "the counters span much more than the run, so CPU for each operation may be overstated"
     if (steal := case.metrics.get("target_steal")) and steal.boots:
         worst = max(boots.highest for boots in steal.boots.values())
         if worst >= STEAL_PCT:

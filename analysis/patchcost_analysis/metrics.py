@@ -9,6 +9,7 @@ CONTEXT = {
     "target_interrupt": "target: interrupts",
     "target_steal": "target: steal",
     "context_switches": "context switches",
+    "counter_window": "counters' window, as a share of the run",
     "load_host_cpu": "load host: CPU",
     "client_cpu": "client thread: CPU",
     "client_wait": "client thread: waiting",

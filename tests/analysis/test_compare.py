@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.builders import Campaign, primary, state, wrk
+from analysis.builders import Campaign, primary, rows, state, write_csv, wrk
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.report import analyse, compare, render
 
@@ -40,6 +40,17 @@ def test_one_sample_a_side_gives_change_and_capacity_but_no_verdict(
     assert (round(c.change_pct, 1), round(c.extra_capacity_pct, 1)) == (change, capacity)
     assert (c.n, c.low_pct, c.high_pct, c.verdict) == (1, None, None, "inconclusive")
     assert f"{capacity}% more capacity" in " ".join(render(analysis, "text").split())
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "change"),
+    [(42.02, 42.2, 0.4), (50.46, 38.23, -24.2), (3.327, 1.632, -50.9), (1.318, 1.025, -22.2)],
+)
+def test_one_block_of_disk_figures_gives_the_change(tmp_path, before, after, change):
+    table = rows({"nopti": [before], "pti": [after]}, metric="bandwidth", unit="MB/s")
+    c = primary(analyse(write_csv(tmp_path / "disk.csv", table)))
+    assert (round(c.change_pct, 1), c.low_pct, c.verdict) == (change, None, "inconclusive")
+    assert c.extra_capacity_pct == pytest.approx(100 * (before / after - 1))
 
 
 def test_folders_of_repeats_get_welchs_interval(tmp_path):

@@ -58,7 +58,7 @@ def pages(tmp_path_factory):
         "small": write("small", None, [("http", "/json"), ("redis", "GET")], emulated=True),
         "large": write("large", many, cases, blocks=3),
         "hostile": write(
-            "hostile", {"_a": 1, HOSTILE: 0.8, "W" * 60: 1, "\u65e5" * 30: 1}, [("$x^2$", HOSTILE)],
+            "hostile", {"_a": 1, HOSTILE: 0.8, "W" * 60: 1, "\u65e5" * 24: 1}, [("$x^2$", HOSTILE)],
             lambda block, variant: {"booted": state(variant, kernel=HOSTILE), "tools": {HOSTILE: HOSTILE}},
             hosts=(HOSTILE,), exposes={HOSTILE: [HOSTILE]}, inventory=[HOSTILE], attribution=True,
         ),
@@ -119,6 +119,12 @@ def test_the_overview_says_every_verdict_in_words(visit):
     texts = visit("large").locator(".overview .wide text").all_text_contents()
     verdicts = [t for t in texts if t.rstrip("*") in ("worse", "better", "within-margin", "inconclusive")]
     assert len(verdicts) == 7 * 30
+
+
+def test_many_variants_open_with_a_row_each(visit):
+    rows = visit("large").locator("#answer tbody tr")
+    assert rows.count() == 7
+    assert "worse" in rows.first.inner_text()
 
 
 def test_names_stay_text(visit):

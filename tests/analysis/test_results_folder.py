@@ -55,6 +55,22 @@ def test_a_manifest_of_the_wrong_shape_names_the_key(tmp_path):
         analyse(Campaign(tmp_path, margin_pct="wide").folder)
 
 
+@pytest.mark.parametrize(
+    ("hosts", "cause"),
+    [
+        ({"web1": [["nopti", "PTI"]]}, "not in the manifest"),
+        ({"web1": [["nopti"]]}, "the journal has"),
+        ({"web2": []}, "web2"),
+    ],
+)
+def test_files_that_contradict_each_other_are_refused(tmp_path, hosts, cause):
+    campaign = Campaign(tmp_path, blocks=1)
+    campaign.play()
+    campaign.write("schedule.json", {"hosts": hosts})
+    with pytest.raises(InputError, match=cause):
+        analyse(tmp_path)
+
+
 def test_counters_become_metrics():
     run = judged(
         target_after=proc(110, user=400, system=500, idle=900, softirq=100, steal=100, switches=5000)
@@ -87,10 +103,11 @@ def test_unusable_counters_give_no_figure(after):
         ({"reader": "dd", "stdout": "", "stderr": DD.format(900, 2), "operations": 900}, "short run"),
         ({"reader": "dd", "stdout": DD.format(100, 9), "operations": 900}, "short run: 200 of the 900"),
         ({"client_threads": threads(0.95, 0)}, "used 95% of a CPU"),
+        ({"client_threads": "0 7 0 0\n1 7 0 0\n2 7 0 0\n4 7 1950000000 0"}, "a whole CPU for 50% of the run"),
         ({"client_threads": threads(0.3, 0.6)}, "waited for a CPU 60%"),
         ({"client_threads": "", "client_after": proc(60, 1000, 900, 100)}, "95% busy"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_makes_a_run_invalid(changes, fault):
     assert fault in "; ".join(judged(**changes).faults)
@@ -101,6 +118,7 @@ def test_what_makes_a_run_invalid(changes, fault):
     [
         {"reader": "dd", "stdout": DD.format(900, 5), "operations": 900},
         {"client_after": proc(60, 1000, 900, 100)},
+        {"client_threads": "0 7 0 0\n0.5 7 500000000 0\n2 7 600000000 0"},
         {"client_threads": "50.00 1 0 0\n50.01 1 10000000 0\n50.5 2\n"},
         {"client": None, "client_before": None, "client_after": None, "client_threads": None},
     ],
@@ -126,6 +144,19 @@ def test_cpu_for_each_operation_needs_enough_ticks(tmp_path):
     metrics = {level.metric for level in analyse(folder).levels}
     assert "target_user" in metrics
     assert not [metric for metric in metrics if metric.startswith("cpu_per_op")]
+
+
+@pytest.mark.parametrize(
+    ("after", "caution"),
+    [
+        (proc(113, 500, 500, 1600), "may be overstated"),
+        (proc(110, 500, 500, 800, steal=200), "took up to 10%"),
+    ],
+    ids=["window", "steal"],
+)
+def test_counters_that_cast_doubt_are_flagged(tmp_path, after, caution):
+    (noise,) = analyse(Campaign(tmp_path, blocks=1).play(lambda *_: {"target_after": after})).noise
+    assert [caution in flag for flag in noise.flags] == [True]
 
 
 SCENES = {
@@ -212,7 +243,7 @@ def test_an_unfinished_campaign_says_so(tmp_path, trials, status, n):
         campaign.trial(*trial)
     analysis = analyse(tmp_path)
     assert (primary(analysis).status, primary(analysis).n) == (status, n)
-    for name in ("text", "html"):
+    for name in ("text", "markdown" if n else "html"):
         text = render(analysis, name)
         assert "unfinished" in text
         assert "Not restored by this campaign: web1" in text
@@ -291,5 +322,7 @@ def test_mitigations_are_ranked_by_the_inverse_of_their_variants_change(tmp_path
     assert (cost.case, cost.outcome, cost.exposes) == ("b", "worse", ("Meltdown",))
     assert (cost.change_pct, cost.extra_capacity_pct) == pytest.approx((-20, 25), abs=0.5)
     assert cost.low_pct < cost.change_pct < cost.high_pct
-    assert "What it exposes: Meltdown." in render(analysis, "markdown")
+    text = render(analysis, "markdown")
+    assert "What it exposes: Meltdown." in text
+    assert "then nopti (with them on, throughput in http b falls 20." in text
     assert not analyse(tmp_path, "nopti").ranking

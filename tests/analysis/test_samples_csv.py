@@ -53,7 +53,8 @@ REFUSED = {
     CLEAN.replace("1210.5,req/s", "1.2,kreq/s"): "row 4: unit is 'kreq/s', but 'req/s' in row 2",
     CLEAN.replace("1210.5,req/s,higher", "1,req/s,lower"): "row 4: better is 'lower'",
     CLEAN.replace("higher", "more"): "row 2: better 'more' must be higher or lower",
-    CLEAN.replace(",2,pti", ",2,PTI"): "row 5: variant 'PTI' differs from 'pti' only in letter case",
+    CLEAN.replace(",2,pti", ",2,PTI"): "row 5: variant 'PTI' looks like 'pti'",
+    CLEAN.replace("2,pti,http", "2,pti,http."): "row 5: workload 'http.' looks like 'http'",
     CLEAN.replace(",2,pti", ",,pti"): "row 5: block is empty",
     CLEAN.replace("better", "better,run")
     .replace("higher", "higher,1")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from patchcost_analysis.analysis import Analysis, Level
 from patchcost_analysis.checks import Noise
@@ -40,6 +40,7 @@ def render(analysis: Analysis) -> str:
         lstrip_blocks=True,
         finalize=lambda value: words.printable(value) if type(value) is str else value,
     )
+    environment.filters["commands"] = _commands
     record = analysis.study.record
     inventory = [word for source in (record.inventory if record else ()) for word in ("-i", source)]
     with charts.style():
@@ -56,6 +57,11 @@ def render(analysis: Analysis) -> str:
             tables=tables,
             words=words,
         )
+
+
+def _commands(text: str) -> Markup:
+    """Our sentences quote a command between backticks, as a terminal shows it."""
+    return Markup(re.sub(r"`(patchcost [\w -]+)`", r"<code>\1</code>", escape(words.printable(text))))
 
 
 def _overview(analysis: Analysis, host_class: str) -> Iterator[tuple[Markup, Markup]]:

@@ -30,8 +30,10 @@ def _paragraphs(analysis: Analysis) -> Iterator[str]:
     several = len(analysis.host_classes) > 1
     for finding in findings(analysis):
         where = f"On {finding.host_class}: " if several else ""
-        advice = f"What to do: {finding.advice}" if finding.advice else ""
-        yield _wrap(" ".join([where + finding.headline, *finding.details, advice]))
+        advice = [f"What to do: {finding.advice}"] if finding.advice else []
+        yield "\n".join(
+            [_wrap(where + finding.headline), *(_wrap(s, "  ") for s in [*finding.details, *advice])]
+        )
     for title, table in tables.headline_tables(analysis):
         if table.rows:
             yield f"{_wrap(title)}\n{_table(table)}"

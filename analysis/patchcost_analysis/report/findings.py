@@ -51,17 +51,19 @@ def lead(analysis: Analysis) -> list[str]:
             f"Only {variant} was measured, so these are absolute figures. "
             "`patchcost compare` sets two results folders side by side."
         ]
-    several = len(analysis.host_classes) > 1
-    return [_dearest(cost, several) for cost in analysis.ranking if cost.rank == 1]
+    lines = []
+    for host_class in analysis.host_classes:
+        if costs := [_cost(c) for c in analysis.ranking if c.rank and c.host_class == host_class][
+            :MOST_NAMED
+        ]:
+            where = f" on {host_class}" if len(analysis.host_classes) > 1 else ""
+            lines.append(f"The dearest protections{where} are those switched off by {', then '.join(costs)}.")
+    return lines
 
 
-def _dearest(cost: Cost, name_class: bool) -> str:
-    opening = f"On {cost.host_class}, what" if name_class else "What"
-    return (
-        f"{opening} {cost.variant} switches off costs the most. With it on, {in_words(cost.metric)} in "
-        f"{case_label(cost.workload, cost.case)} {_movement(cost.change_pct)} "
-        f"(interval {_bounds(cost.low_pct, cost.high_pct)})."
-    )
+def _cost(cost: Cost) -> str:
+    where = case_label(cost.workload, cost.case)
+    return f"{cost.variant} (with them on, {in_words(cost.metric)} in {where} {_movement(cost.change_pct)})"
 
 
 class _Variant:
@@ -108,7 +110,10 @@ class _Variant:
             if found := self.by[outcome]:
                 size = "up to " * (len(found) > 1) + amount(max(abs(c.change_pct or 0) for c in found))
                 share = self._share(outcome)
-                return f"{subject} is {outcome} than {self.baseline}{share}{',' * bool(share)} by {size}."
+                claim = f"{outcome} than {self.baseline}{share}{',' * bool(share)} by {size}"
+                if self.study.exposes.get(self.name):
+                    return f"{subject} performs {claim}, and is less protected."
+                return f"{subject} is {claim}."
         if not self.by["inconclusive"]:
             return f"{subject} is within {self.margin} of {self.baseline}{self._share('within-margin')}."
         if self.control:
@@ -154,6 +159,8 @@ class _Variant:
         seen = c.reason
         if c.change_pct is not None:
             sureness = "no interval" if c.low_pct is None else f"interval {words.span(c.low_pct, c.high_pct)}"
+            if c.verdict != c.outcome:
+                sureness += f", which chance can give among {len(self.measured)} cases"
             seen = f"{in_words(c.metric)} changed by {words.change(c.change_pct)} ({c.reason or sureness})"
             if c.extra_capacity_pct and c.extra_capacity_pct > 0 and not self.by["worse"]:
                 seen += f", which would take {amount(c.extra_capacity_pct)} more capacity"

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from patchcost_analysis.analysis import Analysis, LeftOut
-from patchcost_analysis.attribution import Cost
+from patchcost_analysis.attribution import Cost, gain
 from patchcost_analysis.comparisons import Comparison
 from patchcost_analysis.report import words
+from patchcost_analysis.report.findings import WORST_FIRST
 from patchcost_analysis.report.words import change, figure, span
 from patchcost_analysis.series import case_label
 from patchcost_analysis.study import Design, Outcome
@@ -58,6 +59,21 @@ def summary(analysis: Analysis, host_class: str) -> Table:
         ["variant", "case", "baseline", "change", _interval(own), "capacity", "n", "verdict"],
         rows,
         range(2, 7),
+    )
+
+
+def worst_cases(analysis: Analysis, host_class: str) -> Table:
+    """A row for each variant: the case with its worst outcome, and in that its worst figure."""
+    own = [c for c in analysis.primaries if c.host_class == host_class]
+    rows = []
+    for _, variant in analysis.study.pairs:
+        c = min(
+            (c for c in own if c.variant == variant), key=lambda c: (WORST_FIRST.index(c.outcome), gain(c))
+        )
+        case = "" if c.change_pct is None else name(c.workload, c.case, c.metric)
+        rows.append([variant, case, *_changes(c), verdict(c)])
+    return Table(
+        ["variant", "worst case", "change", _interval(own), "capacity", "verdict"], rows, range(2, 5)
     )
 
 

@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 # A shorter view of a thread is mostly the rounding of /proc/uptime, which counts hundredths.
 MIN_THREAD_SECONDS = 0.4
+# A thread that runs this much of the time is the bottleneck. For under a second, it is only starting up.
+PINNED_PCT = 90
+MIN_PINNED_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,11 @@ class CpuUse:
 
 @dataclass(frozen=True)
 class ClientUse:
-    """The highest shares of its time that any client thread spent running, and waiting for a CPU."""
+    """The highest shares of its time that any client thread spent running, waiting for a CPU, and pinned."""
 
     running_pct: float
     waiting_pct: float
+    pinned_pct: float
 
 
 def cpu_use(before: str, after: str) -> CpuUse | None:
@@ -70,11 +75,13 @@ def client_use(lines: str | list[str]) -> ClientUse | None:
             threads[thread].append((float(uptime), int(running), int(waiting)))
         except ValueError:
             continue  # A thread that ends while it is being read leaves half a line.
-    shares = []
-    for readings in threads.values():
-        seconds, running_ns, waiting_ns = (b - a for a, b in zip(readings[0], readings[-1], strict=True))
-        if seconds >= MIN_THREAD_SECONDS:
-            shares.append((running_ns / seconds / 1e7, waiting_ns / seconds / 1e7))
-    if not shares:
-        return None
-    return ClientUse(max(share[0] for share in shares), max(share[1] for share in shares))
+    uses = [_thread_use(r) for r in threads.values() if r[-1][0] - r[0][0] >= MIN_THREAD_SECONDS]
+    return ClientUse(*map(max, zip(*uses, strict=True))) if uses else None
+
+
+def _thread_use(readings: list[tuple[float, int, int]]) -> tuple[float, float, float]:
+    seconds, running_ns, waiting_ns = (b - a for a, b in zip(readings[0], readings[-1], strict=True))
+    steps = ((b[0] - a[0], b[1] - a[1]) for a, b in pairwise(readings))
+    pinned = sum(step for step, ran_ns in steps if ran_ns >= step * PINNED_PCT * 1e7)
+    pinned_pct = 100 * pinned / seconds if pinned >= MIN_PINNED_SECONDS else 0
+    return running_ns / seconds / 1e7, waiting_ns / seconds / 1e7, pinned_pct

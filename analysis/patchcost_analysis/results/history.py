@@ -50,6 +50,10 @@ class History:
             elif event.event.startswith(("trial-", "workload-")):
                 self._record(event)
 
+    @property
+    def trials(self) -> set[tuple[str, int, str]]:
+        return set(self._trials)
+
     def _record(self, event: Event) -> None:
         attempt = self._trials[event.host, event.block, event.variant].setdefault(event.attempt, Attempt())
         if event.event == "workload-finished":

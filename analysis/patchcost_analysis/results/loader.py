@@ -55,14 +55,32 @@ class _Loader:
         self.history = History(folder)
         hosts = (load(Host, path) for path in _json_files(folder, "hosts/*.json"))
         self.hosts = {host.host: host for host in hosts}
-        if missing := self.schedule.hosts.keys() - self.hosts.keys():
-            raise InputError(f"{folder / 'hosts'}: no file describes the scheduled host {min(missing)}")
+        self._refuse_contradictions()
         self.tools: dict[str, set[str]] = defaultdict(set)
         self.states: dict[Boot, State] = {}
         self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
         for trial in sorted(folder.glob("trials/*/*/")):
             self._index(trial)
         self.fingerprints = {boot: fingerprint(state) for boot, state in self.states.items()}
+
+    def _refuse_contradictions(self) -> None:
+        """A trial that the files disagree about would drop out of the report unseen."""
+        schedule = self.folder / "schedule.json"
+        if missing := self.schedule.hosts.keys() - self.hosts.keys():
+            raise InputError(f"{self.folder / 'hosts'}: no file describes the scheduled host {min(missing)}")
+        planned = {
+            (host, block, variant)
+            for host, blocks in self.schedule.hosts.items()
+            for block, order in enumerate(blocks, 1)
+            for variant in order
+        }
+        if unknown := {variant for _, _, variant in planned} - self.manifest.variants.keys():
+            raise InputError(f"{schedule}: the variant {min(unknown)!r} is not in the manifest")
+        if unplanned := self.history.trials - planned:
+            host, block, variant = min(unplanned)
+            raise InputError(
+                f"{schedule}: lacks {variant!r} in block {block} on {host}, which the journal has"
+            )
 
     def _index(self, trial: Path) -> None:
         if not (name := re.fullmatch(r"(\d+)-(.+)-(\d+)", trial.name)):

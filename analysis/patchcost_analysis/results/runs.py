@@ -7,13 +7,13 @@ from pathlib import Path
 from patchcost_analysis import readers
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.readers import Measurement, Metric
-from patchcost_analysis.results.counters import ClientUse, CpuUse, client_use, cpu_use
+from patchcost_analysis.results.counters import PINNED_PCT, ClientUse, CpuUse, client_use, cpu_use
 from patchcost_analysis.results.models import Run, load
 
 SHORT_TIMED = 0.8
 # A client that takes a count is sized from its warm-up, so half the planned time is still fair.
 SHORT_COUNTED = 0.25
-CLIENT_RUNNING_PCT = 90
+CLIENT_PINNED_PCT = 25
 CLIENT_WAITING_PCT = 25
 LOAD_HOST_BUSY_PCT = 90
 
@@ -54,6 +54,8 @@ def judge(run: Run, primary: str) -> JudgedRun:
     metrics = list(measured.metrics)
     if target:
         metrics.extend(_target_metrics(target, measured.operations or run.operations, run.ticks))
+        if measured.seconds:
+            metrics.append(Metric("counter_window", 100 * target.seconds / measured.seconds, "%", "lower"))
     if load_host:
         metrics.append(Metric("load_host_cpu", load_host.percent(load_host.busy), "%", "lower"))
     if client:
@@ -90,8 +92,10 @@ def _saturation(client: ClientUse | None, load_host: CpuUse | None) -> Iterator[
     if client is None:
         if load_host and (busy := load_host.percent(load_host.busy)) >= LOAD_HOST_BUSY_PCT:
             yield f"saturated load host: its CPUs were {busy:.0f}% busy"
-    elif client.running_pct >= CLIENT_RUNNING_PCT:
+    elif client.running_pct >= PINNED_PCT:
         yield f"saturated load host: a client thread used {client.running_pct:.0f}% of a CPU"
+    elif client.pinned_pct >= CLIENT_PINNED_PCT:
+        yield f"saturated load host: a client thread used a whole CPU for {client.pinned_pct:.0f}% of the run"
     elif client.waiting_pct >= CLIENT_WAITING_PCT:
         yield f"saturated load host: a client thread waited for a CPU {client.waiting_pct:.0f}% of the time"
 

@@ -1,6 +1,7 @@
 """Read a samples CSV into a study."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -114,8 +115,8 @@ class _Sheet:
         if (absent := frame["valid"] & frame["value"].isna()).any():
             frame["reason"] = frame["reason"].astype(str).mask(absent, "the row has no value")
             frame["valid"] &= ~absent
-        for name in ("host", "variant", "workload", "case", "metric", "host_class"):
-            self._refuse_two_spellings(frame, name)
+        for names in (["host"], ["host_class"], ["variant"], ["workload"], CASE, [*CASE, "metric"]):
+            self._refuse_two_spellings(frame, names)
         figures = frame[frame["value"].notna()]
         for name in ("unit", "better"):
             self._refuse_mixture(figures, [*CASE, "metric"], name, "unlike figures are never merged")
@@ -123,14 +124,13 @@ class _Sheet:
         frame["run"] = self._runs(frame)
         return frame
 
-    def _refuse_two_spellings(self, frame: pd.DataFrame, name: str) -> None:
-        seen: dict[str, str] = {}
-        for text in frame[name].unique():
-            if (first := seen.setdefault(text.casefold(), text)) != text and "state" not in self.cells:
-                row = (frame[name] == text).idxmax()
-                self.refuse(
-                    row, f"{name} {text!r} differs from {first!r} only in letter case; use one spelling"
-                )
+    def _refuse_two_spellings(self, frame: pd.DataFrame, columns: list[str]) -> None:
+        """Of the last column, within the others. Taken for two names, they would split the samples unseen."""
+        seen: dict[tuple[str, ...], str] = {}
+        for row, *group, text in frame[columns].drop_duplicates().itertuples(name=None):
+            plain = " ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
+            if (first := seen.setdefault((*group, plain), text)) != text:
+                self.refuse(row, f"{columns[-1]} {text!r} looks like {first!r}; use one spelling throughout")
 
     def _refuse_mixture(self, frame: pd.DataFrame, within: list[str], name: str, rule: str) -> None:
         seen: dict[tuple[str, ...], tuple[int, str]] = {}
