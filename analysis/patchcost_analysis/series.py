@@ -40,6 +40,8 @@ class Losses:
     bad_boots: set[tuple[str, str]] = field(default_factory=set)
 
     def count(self, *outcomes: Outcome) -> int:
+        if not self.reasons:
+            return 0
         return sum(self.reasons[outcome].total() for outcome in outcomes if outcome in self.reasons)
 
     def commonest(self, *outcomes: Outcome) -> str:

@@ -102,12 +102,13 @@ def test_unusable_counters_give_no_figure(after):
         ({"seconds": 13}, "short run: 10 s of the planned 13 s"),
         ({"reader": "dd", "stdout": "", "stderr": DD.format(900, 2), "operations": 900}, "short run"),
         ({"reader": "dd", "stdout": DD.format(100, 9), "operations": 900}, "short run: 200 of the 900"),
+        ({"reader": "redis-benchmark", "stdout": '"GET","1000.00"\n', "operations": 2000}, "short run: 2 s"),
         ({"client_threads": threads(0.95, 0)}, "used 95% of a CPU"),
         ({"client_threads": "0 7 0 0\n1 7 0 0\n2 7 0 0\n4 7 1950000000 0"}, "a whole CPU for 50% of the run"),
         ({"client_threads": threads(0.3, 0.6)}, "waited for a CPU 60%"),
         ({"client_threads": "", "client_after": proc(60, 1000, 900, 100)}, "95% busy"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_makes_a_run_invalid(changes, fault):
     assert fault in "; ".join(judged(**changes).faults)

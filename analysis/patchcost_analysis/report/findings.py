@@ -118,7 +118,8 @@ class _Variant:
             return f"{subject} is within {self.margin} of {self.baseline}{self._share('within-margin')}."
         if self.control:
             return f"{subject} shows no clear difference from {self.baseline}."
-        return f"The cost of {subject} against {self.baseline} is not known yet{self._share('inconclusive')}."
+        share = self._share("inconclusive").removesuffix(" in every case")
+        return f"It is not yet known whether {subject} is worse than {self.baseline}{share}."
 
     def _details(self) -> Iterator[str]:
         for outcome in ("failed", "skipped"):

@@ -48,14 +48,15 @@ def judge(run: Run, primary: str) -> JudgedRun:
     target = cpu_use(run.target_before, run.target_after)
     load_host = cpu_use(run.client_before, run.client_after)
     client = client_use(run.client_threads)
-    faults.extend(_shortness(run, measured, target))
+    seconds = _length(run, measured)
+    faults.extend(_shortness(run, measured, seconds or (target.seconds if target else None)))
     faults.extend(_saturation(client, load_host))
 
     metrics = list(measured.metrics)
     if target:
         metrics.extend(_target_metrics(target, measured.operations or run.operations, run.ticks))
-        if measured.seconds:
-            metrics.append(Metric("counter_window", 100 * target.seconds / measured.seconds, "%", "lower"))
+        if seconds:
+            metrics.append(Metric("counter_window", 100 * target.seconds / seconds, "%", "lower"))
     if load_host:
         metrics.append(Metric("load_host_cpu", load_host.percent(load_host.busy), "%", "lower"))
     if client:
@@ -75,14 +76,20 @@ def _only_measurement(run: Run) -> Measurement:
     return found[0]
 
 
-def _shortness(run: Run, measured: Measurement, target: CpuUse | None) -> Iterator[str]:
+def _length(run: Run, measured: Measurement) -> float | None:
+    """redis-benchmark's CSV gives neither a time nor a count, but the count asked for and the rate do."""
+    rate = next((metric.value for metric in measured.metrics if metric.name == "throughput"), None)
+    return measured.seconds or (run.operations / rate if run.operations and rate else None)
+
+
+def _shortness(run: Run, measured: Measurement, seconds: float | None) -> Iterator[str]:
     if (
         run.operations
         and measured.operations is not None
         and measured.operations < SHORT_TIMED * run.operations
     ):
         yield f"short run: {measured.operations} of the {run.operations:.0f} operations asked for"
-    seconds = measured.seconds or (target.seconds if target else None)
+
     least = SHORT_COUNTED if run.operations else SHORT_TIMED
     if run.seconds and seconds is not None and seconds < least * run.seconds:
         yield f"short run: {seconds:.3g} s of the planned {run.seconds:g} s"

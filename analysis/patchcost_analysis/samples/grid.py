@@ -53,13 +53,13 @@ def read_grid(path: Path, required: Sequence[str], optional: Collection[str], nu
     cells = pd.DataFrame(
         {name: cells[n] if name == numeric else _tidy(cells[n]) for n, name in wanted.items()}
     )
-    filled = (cells[[name for name in required if name != numeric]] != "").any(axis=1)
-    filled[~filled] = cells.loc[~filled, numeric].str.strip() != ""
+    unnamed = cells.loc[(cells[[name for name in required if name != numeric]] == "").all(axis=1), numeric]
+    empty = [row for row, text in unnamed.items() if not text.strip()]
     # Files joined end to end repeat their header.
     headers = [text for text in cells[required[0]].cat.categories if _column_name(text) == required[0]]
-    repeated = cells[required[0]].isin(headers)
-    repeated[repeated] = cells.loc[repeated, numeric].map(_column_name) == numeric
-    return Grid(cells[filled & ~repeated], delimiter)
+    suspects = cells.loc[cells[required[0]].isin(headers), numeric]
+    repeated = [row for row, text in suspects.items() if _column_name(text) == numeric]
+    return Grid(cells[~cells.index.isin([*empty, *repeated])], delimiter)
 
 
 def _parse(source: io.BytesIO, path: Path, above: int, delimiter: str, types: dict[int, str]) -> pd.DataFrame:

@@ -24,9 +24,9 @@ def parse_numbers(cells: Sequence[str], *, point_is_usual: bool) -> NDArray[np.f
     `point_is_usual` settles 1.234, for a file whose delimiter speaks against decimal commas.
     """
     # float() also takes 1_000, which no spreadsheet writes.
-    if point_is_usual and not any("_" in cell for cell in cells):
+    if point_is_usual and "_" not in "".join(cells):
         try:
-            return _finite(np.array([float(cell or "nan") for cell in cells]), cells)
+            return _finite(np.fromiter((float(cell or "nan") for cell in cells), float, len(cells)), cells)
         except NumberError:
             raise
         except ValueError:
