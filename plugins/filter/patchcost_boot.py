@@ -68,8 +68,8 @@ def trial_proof(
         reasons = [
             "it did not answer, and after a power cycle the host came back on its normal boot"
             if waited.get("power_cycled")
-            else f"the host came back on its normal boot after {waited.get('seconds')} s: the kernel panicked, "
-            "could not be loaded, or was out of reach until the safety timer rebooted it"
+            else f"the host came back on its normal boot after {waited.get('seconds')} s: the kernel "
+            "panicked, could not be loaded, or was out of reach until the safety timer rebooted it"
         ]
     elif facts.text("one_shot"):
         reasons = [

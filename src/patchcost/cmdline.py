@@ -22,6 +22,14 @@ _REPEATABLE = {
     *("console", "hugepagesz", "hugepages", "memmap", "modprobe.blacklist", "rd.driver.blacklist"),
     *("rd.lvm.lv", "rd.luks.uuid", "rd.md.uuid", "ip", "acpi_osi", "pci", "video", "iommu"),
 }
+# Words that follow a comma in these arguments' values.
+_LIST_ITEMS = {
+    **dict.fromkeys(mitigations.TAKES_NOSMT, ("nosmt",)),
+    "mitigations": mitigations.VALUES["mitigations"],
+    "spectre_v2": ("amd", "generic", "lfence", "retpoline"),
+    "spectre_v2_user": ("ibpb",),
+    "isolcpus": ("nohz", "domain", "managed_irq"),
+}
 
 
 def key(argument: str) -> str:
@@ -60,8 +68,8 @@ def split_at_comma(previous: str, item: str) -> bool:
     """Whether `item` looks like the rest of `previous`, as when YAML reads [isolcpus=2-5,7]."""
     if "=" not in previous or "=" in item:
         return False
-    numeric = re.fullmatch(r"\d[\d:/-]*(n\d)?", item) is not None
-    return numeric or (item == "nosmt" and key(previous) in mitigations.TAKES_NOSMT)
+    numeric = re.fullmatch(r"\d[\w:/-]*", item) is not None
+    return numeric or item in _LIST_ITEMS.get(key(previous), ())
 
 
 def contradict(first: str, second: str) -> bool:

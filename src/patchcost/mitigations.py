@@ -84,7 +84,7 @@ MITIGATIONS = (
     ),
 )
 PTI = MITIGATIONS[0]
-_VALUES = {
+VALUES = {
     "pti": ("on", "off", "auto"),
     "kpti": ("0", "1", "on", "off"),
     "mitigations": (
@@ -119,9 +119,9 @@ def value_problem(argument: str) -> str | None:
     name, equals, value = argument.partition("=")
     if name in _BARE and equals:
         return f"`{name}` takes no value"
-    for part in value.split(",") if name in _VALUES else ():
-        if part not in _VALUES[name]:
-            return f"`{argument}`: the kernel would ignore `{part}`. {suggestion(part, _VALUES[name])}"
+    for part in value.split(",") if name in VALUES else ():
+        if part not in VALUES[name]:
+            return f"`{argument}`: the kernel would ignore `{part}`. {suggestion(part, VALUES[name])}"
     return None
 
 

@@ -107,7 +107,8 @@ def _environment(scratch: Path) -> dict[str, str]:
         theirs = [
             path for path in (Path.home() / ".ansible.cfg", Path("/etc/ansible/ansible.cfg")) if path.exists()
         ]
-        env |= {"ANSIBLE_CONFIG": str(path) for path in theirs[:1]}
+        if theirs:
+            env["ANSIBLE_CONFIG"] = str(theirs[0])
     return env
 
 
@@ -119,7 +120,8 @@ class Playbooks:
             if not Path(source).exists():
                 raise InputError(f"{source}: no such inventory")
         others = [file.name for file in (paths.ROOT / "group_vars").glob("[!.]*") if file.name != "all.yml"]
-        if others:
+        # Beside an inventory, Ansible reads the folder itself.
+        if others and paths.ROOT not in (Path(source).resolve().parent for source in inventory):
             raise InputError(
                 f"{paths.ROOT / 'group_vars' / others[0]}: only all.yml is read from this folder. "
                 "Settings for a group go in a group_vars folder beside your inventory"

@@ -47,7 +47,9 @@ def _expected(expect: Expect, state: State) -> Iterator[str]:
             yield f"the CPU flag `{flag}` is {'missing' if wanted else 'present'}, against `expect`"
     for name, text in expect.vulnerabilities.items():
         if text not in state.vulnerabilities.get(name, ""):
-            yield f"{name} says `{state.vulnerabilities.get(name, 'nothing')}`, and `expect` asks for `{text}`"
+            yield (
+                f"{name} says `{state.vulnerabilities.get(name, 'nothing')}`, and `expect` asks for `{text}`"
+            )
 
 
 def unrecognised(variant: Variant, log: str) -> list[str]:

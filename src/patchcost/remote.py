@@ -1,4 +1,4 @@
-"""The base of patchcost's Ansible actions: run short POSIX sh on a host, in one round trip and without Python."""
+"""The base of our Ansible actions: run short POSIX sh on a host, in one round trip and without Python."""
 
 import shlex
 import signal

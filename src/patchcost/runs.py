@@ -10,7 +10,6 @@ from patchcost.host.sections import Sections
 from patchcost_analysis import readers
 from patchcost_analysis.errors import InputError
 
-
 Probe = Mapping[str, str]
 
 

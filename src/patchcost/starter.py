@@ -26,7 +26,7 @@ def _is_active(mitigation: Mitigation, state: State) -> bool:
     status = state.vulnerabilities.get(mitigation.name, "")
     if not mitigation.shows_off:
         # These cost something only on a host that runs guests.
-        return "VMX: " in status and "flush" in status or "Split huge pages" in status
+        return ("VMX: " in status and "flush" in status) or "Split huge pages" in status
     # Without microcode the kernel still pays for a flush that does nothing.
     return (
         status.startswith("Mitigation") and "TSX disabled" not in status

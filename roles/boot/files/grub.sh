@@ -12,11 +12,8 @@ put_block() {
         : >"$new"
     fi
     if [ -n "$2" ]; then
-        printf '\n# BEGIN patchcost %s\n%s\n# END patchcost %s\n' "$1" "$2" "$1" >>"$new" &&
-            "$GRUB-script-check" "$new" || {
-            rm -f "$new"
-            fail "could not write a valid $file"
-        }
+        printf '\n# BEGIN patchcost %s\n%s\n# END patchcost %s\n' "$1" "$2" "$1" >>"$new"
+        "$GRUB-script-check" "$new" >&2 || fail "GRUB would not accept the new $file, so it was left as it is"
     fi
     sync "$new"
     mv "$new" "$file"

@@ -33,7 +33,7 @@ if [ -n "$config" ]; then
         if [ -f "$entry" ]; then section bls "${entry##*/}" && cat "$entry"; fi
     done
     for grub in grub2 grub; do
-        have "$grub-editenv" && have "$grub-probe" || continue
+        if ! have "$grub-editenv" || ! have "$grub-probe"; then continue; fi
         section grub_tools
         echo "$grub"
         probe() {

@@ -6,5 +6,5 @@ errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT
 # A server may take a while to listen.
 deadline=$(($(date +%s) + PATIENCE))
-until answer=$(timeout 30 sh -c "$COMMAND" 2>"$errors") || [ "$(date +%s)" -ge $deadline ]; do sleep 0.2; done
-[ "$answer" = "$ANSWER" ] || fail "expected '$ANSWER' and got '$answer'. $(tail -n 3 "$errors")"
+until printed=$(timeout 30 sh -c "$COMMAND" 2>"$errors") || [ "$(date +%s)" -ge $deadline ]; do sleep 0.2; done
+[ "$printed" = "$ANSWER" ] || fail "expected '$ANSWER' and got '$printed'. $(tail -n 3 "$errors")"

@@ -17,7 +17,10 @@ server_runs() {
 stop_server() {
     if server_runs; then
         kill -TERM "-$server"
-        for _ in $(seq 100); do server_runs && sleep 0.1 || break; done
+        for _ in $(seq 100); do
+            server_runs || break
+            sleep 0.1
+        done
         kill -KILL "-$server" 2>/dev/null || true
     fi
     rm -f "$STATE/work/server"

@@ -14,5 +14,5 @@ if [ -n "$SERVER" ]; then
     # shellcheck disable=SC2086 # a command with its options
     setsid $as sh -c "exec $SERVER" >"$STATE/work/server.log" 2>&1 &
     identify $! || fail "the server did not start: $(tail -n 5 "$STATE/work/server.log")"
-    echo "$identity" >"$STATE/work/server"
+    echo "${identity:?}" >"$STATE/work/server"
 fi

@@ -1,4 +1,4 @@
-"""kexec: the running kernel starts the trial's, past firmware and loader. Any real reboot is the normal boot."""
+"""kexec: the running kernel starts the trial's, past firmware and loader. A real reboot is a normal boot."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar

@@ -43,7 +43,8 @@ class SystemdBoot(Loader):
         needed = kernel.size_kib * (3 if installs else 1) + 4096 if kernel else 0
         if free is not None and free < needed:
             found.append(
-                f"{self.facts.text('sd_boot_path')} has {free // 1024} MiB free, and trials need {needed // 1024}"
+                f"{self.facts.text('sd_boot_path')} has {free // 1024} MiB free, and trials need "
+                f"{needed // 1024}"
             )
         return found
 

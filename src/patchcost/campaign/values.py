@@ -51,7 +51,8 @@ def _words(value: object) -> list[str]:
             raise ValueError(f"{item!r:.60} is not an argument; write NAME=VALUE")
         if words and cmdline.split_at_comma(words[-1], str(item)):
             raise ValueError(
-                f'YAML splits a list at each comma. If you meant one argument, quote it: "{words[-1]},{item}". '
+                "YAML splits a list at each comma. If you meant one argument, quote it: "
+                f'"{words[-1]},{item}". '
                 "If you meant two, write boot_args as one string"
             )
         words.append(str(item))

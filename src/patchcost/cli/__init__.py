@@ -14,10 +14,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (prepare.init, prepare.check, run.run, run.resume, run.status, run.restore):
-    app.command()(command)
-for command in (analyse.report, read.read, analyse.compare):
-    app.command()(command)
+app.command()(prepare.init)
+app.command()(prepare.check)
+app.command()(run.run)
+app.command()(run.resume)
+app.command()(run.status)
+app.command()(run.restore)
+app.command()(analyse.report)
+app.command()(read.read)
+app.command()(analyse.compare)
 app.add_typer(lab.app, name="lab")
 
 

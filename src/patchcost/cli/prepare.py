@@ -70,7 +70,8 @@ def check(
     data["problems"] = [{"host": host, "problem": problem} for host, problem in findings.problems]
     data["estimate_seconds"] = round(estimate.host_seconds(loaded, max(trials.values()))) if trials else None
     lines += [
-        f"{h.name}: {h.facts.host_class}; kernel {h.facts.normal[0]}; boot method {h.boot_method or 'unknown'}"
+        f"{h.name}: {h.facts.host_class}; kernel {h.facts.normal[0]}; boot method "
+        f"{h.boot_method or 'unknown'}"
         for h in findings.targets
     ]
     lines += findings.notices()

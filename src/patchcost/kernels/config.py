@@ -1,9 +1,8 @@
 """A kernel's config overrides: how they are written, and whether they held."""
 
+import difflib
 import re
 from collections.abc import Mapping, Sequence
-
-from patchcost.yamlfile import suggestion
 
 
 def lines(overrides: Mapping[str, str]) -> list[str]:
@@ -22,10 +21,9 @@ def problems(wanted: Sequence[str], config: str, symbols: Sequence[str]) -> list
             renamed = [
                 symbol for symbol in symbols if symbol.endswith(f"_{name}") or name.endswith(f"_{symbol}")
             ]
-            hint = suggestion(name, renamed or symbols)
-            found.append(
-                f"this source has no config symbol {name}. {hint if hint.startswith('Did') else ''}".strip()
-            )
+            close = renamed or difflib.get_close_matches(name, symbols)
+            hint = f" Did you mean `{close[0]}`?" if close else ""
+            found.append(f"this source has no config symbol {name}.{hint}")
         elif result.get(name, "n") != value:
             found.append(f"{name} came out as {result.get(name, 'n')}, not {value}: other symbols decide it")
     return found

@@ -99,7 +99,7 @@ def overlay(base: Path | str, base_format: str, path: Path) -> None:
 def _install_loader(layout: Layout, folder: Path, log: Path) -> None:
     root = folder.parent
     overlay("../root.raw", "raw", folder / "disk.qcow2")
-    arguments = f"root=/dev/vda4 console=ttyS0 quiet panic=-1 lab_layout={layout}"
+    arguments = f"root=/dev/vda4 console=ttyS0 quiet norandmaps panic=-1 lab_layout={layout}"
     command: list[str | Path] = [
         *(*qemu.BASE, *qemu.accelerator(root / "kernel"), *qemu.disk(folder / "disk.qcow2")),
         *("-serial", "stdio", "-kernel", root / "kernel", "-initrd", root / "initrd"),

@@ -53,7 +53,10 @@ def _identity_problems(host: Host, findings: Findings, reboots: bool) -> Iterato
     never = ["the controller"] * (boot_id == controller_boot_id())
     never += [f"the load host {other.name}" for other in same if other.is_loadgen]
     if reboots and never:
-        yield f"it has the boot id of {never[0]}, which patchcost never reboots. `boot: none` measures it as it stands"
+        yield (
+            f"it has the boot id of {never[0]}, which patchcost never reboots. `boot: none` measures it "
+            "as it stands"
+        )
     elif reboots and twins:
         yield f"it is the same machine as {twins[0]}"
 

@@ -31,7 +31,9 @@ def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
         if space and workload.directory and not space.is_directory:
             yield f"{path}, the directory of {workload.name}, is not a folder there"
         elif space and space.filesystem in _NOT_DISKS:
-            yield f"{path} is {space.filesystem}, which is memory; give {workload.name} a `directory` on a disk"
+            yield (
+                f"{path} is {space.filesystem}, which is memory; give {workload.name} a `directory` on a disk"
+            )
     for path, mib in wanted.items():
         space = facts.space(path)
         if space and space.free_kib < mib * 1024:
@@ -41,7 +43,10 @@ def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
 def _file_limit_problems(limit: int | None, workloads: Sequence[Workload]) -> Iterator[str]:
     for workload in workloads:
         if limit is not None and limit < workload.open_files:
-            yield f"its limit is {limit} open files, and {workload.name} needs {workload.open_files}; raise `nofile`"
+            yield (
+                f"its limit is {limit} open files, and {workload.name} needs {workload.open_files}; raise "
+                "`nofile`"
+            )
 
 
 def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
@@ -50,7 +55,10 @@ def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
         yield f"port {site.port} is in use; set `patchcost_port`"
     own = facts.lines("addresses")
     if own and re.fullmatch(r"[\d.]+", site.bind) and site.bind not in own:
-        yield f"{site.bind} is not one of its addresses; set `patchcost_bind_address` to one of {', '.join(sorted(set(own)))}"
+        yield (
+            f"{site.bind} is not one of its addresses; set `patchcost_bind_address` to one of "
+            f"{', '.join(sorted(set(own)))}"
+        )
     answer = facts.text("dial")
     if load_host and answer and not re.search("connected|refused", answer):
         yield (

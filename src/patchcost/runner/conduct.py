@@ -134,7 +134,10 @@ def _note_changes(path: Path, journal: Journal, host: Host) -> None:
     before, now = folder.first_state(path, host.name), asdict(host.facts.state)
     changes = [f"{key} was {before[key]} and is {now[key]}" for key in _COMPARED if before[key] != now[key]]
     if changes:
-        text = f"The host changed while the campaign was stopped ({'; '.join(changes)}). Trials on both sides of that are used."
+        text = (
+            f"The host changed while the campaign was stopped ({'; '.join(changes)}). Trials on both "
+            "sides of that are used."
+        )
         journal.write("note", host=host.name, text=text)
         Progress().say(f"{host.name}: {text}")
 

@@ -52,7 +52,10 @@ class Context:
     @property
     def claim(self) -> dict[str, object]:
         who = f"{getpass.getuser()}@{socket.gethostname()}"
-        owner = f'the campaign "{self.loaded.campaign.name}" of {who}, since {store.now()[:16]} UTC, in {self.folder}'
+        owner = (
+            f'the campaign "{self.loaded.campaign.name}" of {who}, since {store.now()[:16]} UTC, in '
+            f"{self.folder}"
+        )
         return {"claim_owner": owner, "claim_results": str(self.folder)}
 
     def play(

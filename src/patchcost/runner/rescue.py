@@ -40,7 +40,10 @@ def restore(inventory: Sequence[str]) -> list[dict[str, Any]]:
     return [
         {
             "host": host,
-            **{"restored": False, "owner": "", "left": [], **outcome.reports.get(host, {})},
+            "restored": False,
+            "owner": "",
+            "left": [],
+            **outcome.reports.get(host, {}),
             "error": str(failure) if (failure := outcome.failure(host)) else None,
         }
         for host in sorted(found)

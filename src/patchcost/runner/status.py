@@ -10,7 +10,7 @@ from patchcost_analysis.results import read_journal, read_manifest
 
 def read(path: Path) -> dict[str, Any]:
     manifest, events, order = read_manifest(path), read_journal(path), folder.read_schedule(path)
-    hosts = []
+    hosts: list[dict[str, Any]] = []
     for name in dict.fromkeys([*order, *(event["host"] for event in events if "host" in event)]):
         history = History(events, name)
         trials = schedule.trials(order, name) if name in order else []

@@ -133,7 +133,9 @@ def params_of(definition: Definition) -> dict[str, Param]:
 def _value_problem(param: Param, value: object) -> str | None:
     if isinstance(value, bool) and isinstance(param.default, str):
         return boolean_message(value)
-    if not isinstance(value, type(param.default)) or isinstance(value, bool) != isinstance(param.default, bool):
+    if not isinstance(value, type(param.default)) or isinstance(value, bool) != isinstance(
+        param.default, bool
+    ):
         kind = {bool: "true or false", int: "a whole number", str: "text"}[type(param.default)]
         return f"should be {kind}, not {value!r:.60}"
     if isinstance(value, int) and not isinstance(value, bool) and value < param.min:

@@ -25,11 +25,12 @@ install -m 755 "$root/lab/network.sh" "$root/usr/local/sbin/lab-network"
 install -m 755 "$root/lab/install-loader.sh" "$root/usr/local/sbin/lab-install-loader"
 echo '/dev/vda4 / ext4 defaults 0 0' >"$root/etc/fstab"
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
+# With randomised addresses an emulator translates each program anew at every start, four times slower.
 cat >"$root/etc/default/grub" <<END
 GRUB_DEFAULT=0
 GRUB_TIMEOUT=0
 GRUB_TERMINAL=serial
-GRUB_CMDLINE_LINUX="console=ttyS0 net.ifnames=0"
+GRUB_CMDLINE_LINUX="console=ttyS0 net.ifnames=0 norandmaps"
 GRUB_CMDLINE_LINUX_DEFAULT=quiet
 END
 

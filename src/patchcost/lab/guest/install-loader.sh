@@ -50,7 +50,7 @@ uefi)
 systemd-boot)
     make_esp
     systemd-machine-id-setup
-    echo 'root=/dev/vda4 ro console=ttyS0 net.ifnames=0 quiet' >/etc/kernel/cmdline
+    echo 'root=/dev/vda4 ro console=ttyS0 net.ifnames=0 norandmaps quiet' >/etc/kernel/cmdline
     bootctl install --no-variables
     kernel-install add "$(uname -r)" "/boot/vmlinuz-$(uname -r)" "/boot/initrd.img-$(uname -r)"
     ;;

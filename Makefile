@@ -1,0 +1,44 @@
+# make campaign                                   the demo, on the lab
+# make campaign CAMPAIGN=FILE INVENTORY=FILE      your hosts; YES=1 skips the question, OUT=DIR names the results
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+RUN_FLAGS = $(if $(INVENTORY),-i "$(INVENTORY)") $(if $(OUT),--out "$(OUT)") $(if $(filter 1 yes true,$(YES)),--yes)
+
+.PHONY: campaign setup setup-dev setup-tests lint test test-fast test-slow generated
+
+campaign: setup
+	@$(if $(INVENTORY),scripts/system-packages.sh ssh=openssh-client,$(BIN)/patchcost lab setup)
+	@exec $(BIN)/patchcost run $(if $(CAMPAIGN),"$(CAMPAIGN)") $(RUN_FLAGS) --report report.html
+
+setup:
+	@scripts/python-env.sh requirements.lock
+
+setup-dev:
+	@scripts/python-env.sh requirements-dev.lock
+	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
+
+setup-tests: setup-dev
+	@$(BIN)/patchcost lab setup
+	@scripts/system-packages.sh chromium=chromium
+
+lint: setup-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/ansible-lint --offline
+	find .ci roles scripts src -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
+
+test: setup-tests lint
+	$(BIN)/pytest -m 'not slow'
+
+test-fast: setup-dev
+	$(BIN)/pytest -m 'not slow and not lab and not browser'
+
+test-slow: setup-tests
+	@scripts/system-packages.sh /usr/src/linux-source-6.1.tar.xz=linux-source-6.1 gcc=build-essential \
+		dpkg-buildpackage=dpkg-dev flex=flex bison=bison bc=bc rsync=rsync cpio=cpio depmod=kmod xz=xz-utils \
+		/usr/include/gelf.h=libelf-dev /usr/include/openssl/bio.h=libssl-dev
+	$(BIN)/pytest -m 'slow or fault'
+
+generated: setup-dev
+	$(BIN)/python scripts/generate.py

@@ -1,0 +1,81 @@
+"""A lab with a campaign to run on it, and the check that every lab test ends with."""
+
+import time
+
+from support.cli import Background, patchcost, write_campaign, write_yaml
+
+# The boot configuration: files byte for byte, the loader's variables by value.
+SNAPSHOT = r"""
+uname -r; cat /proc/cmdline
+find /boot /etc/default/grub* /etc/grub.d /etc/kernel -type f ! -name grubenv ! -name random-seed | sort | xargs md5sum
+find /boot /vmlinuz* /initrd.img* -type l -printf '%p %l\n' | sort
+grep -hs '^[^#]' /boot/grub*/grubenv | sort -u
+for file in /sys/firmware/efi/efivars/LoaderEntry[DO]*; do test -e "$file" && md5sum "$file"; done
+ls /lib/modules
+find /etc/systemd/system /etc/rc2.d/S* 2>/dev/null | sort
+find /etc /var/lib /run /boot /usr/sbin -maxdepth 2 \( -name '*patchcost*' -o -name policy-rc.d \)
+cat /sys/kernel/kexec_loaded 2>/dev/null
+true
+"""
+PTI = {"nopti": {"boot_args": ["nopti"]}, "pti": {"boot_args": ["pti=on"]}}
+
+
+class Rig:
+    def __init__(self, lab, folder):
+        self.lab, self.folder, self.out = lab, folder, folder / "results"
+        self.inventory = ["-i", lab.inventory]
+        self._background = []
+        self.remember()
+
+    def close(self):
+        for command in self._background:
+            command.kill()
+
+    def _snapshots(self):
+        return {guest.name: self.lab.run(SNAPSHOT, guest.name) for guest in self.lab.guests}
+
+    def remember(self):
+        self._before = self._snapshots()
+
+    def assert_as_it_was(self):
+        assert self._snapshots() == self._before
+
+    def set(self, host="target1", **variables):
+        extra = write_yaml(
+            self.folder / f"extra{len(self.inventory)}.yml", {"all": {"hosts": {host: variables}}}
+        )
+        self.inventory += ["-i", extra]
+
+    def _run_words(self, variants, **keys):
+        return [
+            "run",
+            write_campaign(self.folder, variants, **keys),
+            *self.inventory,
+            "--yes",
+            "--out",
+            self.out,
+        ]
+
+    def run(self, variants=PTI, status=0, **keys):
+        return patchcost(*self._run_words(variants, **keys), status=status)
+
+    def _spawn(self, words):
+        self._background.append(
+            Background(self.out, *words, log=self.folder / f"output{len(self._background)}.log")
+        )
+        return self._background[-1]
+
+    def begin(self, variants=PTI, **keys):
+        return self._spawn(self._run_words(variants, **keys))
+
+    def resume(self):
+        return self._spawn(["resume", self.out])
+
+    def cmdline(self):
+        """Once the target answers."""
+        while True:
+            self.lab.wait("target1")
+            try:
+                return self.lab.run("cat /proc/cmdline")
+            except Exception:  # it went down again between the two calls
+                time.sleep(1)
