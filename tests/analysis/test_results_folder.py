@@ -249,6 +249,7 @@ def test_an_unfinished_campaign_says_so(tmp_path, trials, status, n):
         assert "unfinished" in text
         assert "Not restored by this campaign: web1" in text
         assert f"{16 - 2 * trials} of 16 planned runs were not made" in text
+        assert name != "html" or "<code>patchcost resume</code>" in text
 
 
 def test_a_skipped_variant_is_reported_with_its_reason(tmp_path):

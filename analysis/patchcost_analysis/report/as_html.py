@@ -60,8 +60,8 @@ def render(analysis: Analysis) -> str:
 
 
 def _commands(text: str) -> Markup:
-    """Our sentences quote a command between backticks, as a terminal shows it."""
-    return Markup(re.sub(r"`(patchcost [\w -]+)`", r"<code>\1</code>", escape(words.printable(text))))
+    """Sentences quote commands and kernel arguments between backticks, as a terminal shows them."""
+    return Markup(re.sub(r"`([\w =.,-]{2,})`", r"<code>\1</code>", str(escape(words.printable(text)))))
 
 
 def _overview(analysis: Analysis, host_class: str) -> Iterator[tuple[Markup, Markup]]:
@@ -167,7 +167,7 @@ def _noise(analysis: Analysis, host_class: str) -> tables.Table:
         return [
             case_label(noise.workload, noise.case),
             *spreads,
-            words.change(noise.drift_pct) or "none",
+            words.change(noise.drift_pct) or "not seen",
             needed,
         ]
 

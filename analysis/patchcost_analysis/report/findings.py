@@ -160,6 +160,8 @@ class _Variant:
         seen = c.reason
         if c.change_pct is not None:
             sureness = "no interval" if c.low_pct is None else f"interval {words.span(c.low_pct, c.high_pct)}"
+            if c.low_pct is not None and c.n < MIN_SAMPLES:
+                sureness += f", from too few {words.sample_noun(self.study)}s"
             if c.verdict != c.outcome:
                 sureness += f", which chance can give among {len(self.measured)} cases"
             seen = f"{in_words(c.metric)} changed by {words.change(c.change_pct)} ({c.reason or sureness})"

@@ -109,4 +109,4 @@ class History:
                 place = ", ".join(filter(None, [event.host, f"block {event.block}" if event.block else ""]))
                 yield f"{place}: {event.text}" if place else event.text
             elif event.event == "host-restored":
-                yield from (f"Left on {event.host} after restoring: {left}" for left in event.left)
+                yield from (f"After restoring {event.host}: {left}" for left in event.left)
