@@ -1,5 +1,6 @@
 """Restore hosts from their own undo records, with no results folder."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,25 +8,45 @@ from typing import Any
 from patchcost import preflight
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
+from patchcost.host.undo import Record
 from patchcost.playbooks import Playbooks
 from patchcost.runner import journal, signals
 from patchcost.runner.conduct import restore_command
 from patchcost.runner.progress import Progress
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.results import read_manifest
 
 
-def _live_campaign(probe: dict[str, str]) -> str | None:
-    record = Facts(probe).record
-    results = "".join(record.first("results")) if record else ""
-    return record.owner if record and results and journal.in_use(Path(results)) else None
+def _results_here(record: Record) -> Path | None:
+    """The owning campaign's results folder, if it is on this controller."""
+    folder = Path("".join(record.first("results")))
+    with contextlib.suppress(InputError):
+        if read_manifest(folder)["id"] == record.campaign:
+            return folder
+    return None
+
+
+def _tell_journal(folder: Path, host: str, left: list[str]) -> None:
+    """So that its report stops warning of the host. The host is restored whether or not this works."""
+    with (
+        contextlib.suppress(OSError, InputError, WorkError),
+        contextlib.closing(journal.Journal(folder)) as book,
+    ):
+        book.write("host-restored", host=host, left=left)
 
 
 def restore(inventory: Sequence[str]) -> list[dict[str, Any]]:
     with Playbooks(inventory) as playbooks:
         found = preflight.gather(playbooks, {}).reports
+        folders = {}
         for host, report in found.items():
-            if owner := _live_campaign(report.get("facts", {})):
+            record = Facts(report.get("facts", {})).record
+            if not record or not (folder := _results_here(record)):
+                continue
+            folders[host] = folder
+            if journal.in_use(folder):
                 raise WorkError(
-                    f"{host} is in use by {owner}, which is still running. Ctrl-C there restores it."
+                    f"{host} is in use by {record.owner}, which is still running. Ctrl-C there restores it."
                 )
         load_hosts = [
             Facts(r["facts"]).state.boot_id for r in found.values() if r["loadgen"] and "facts" in r
@@ -37,6 +58,9 @@ def restore(inventory: Sequence[str]) -> list[dict[str, Any]]:
                 {"patchcost_protected": load_hosts},
                 on_task=lambda task: progress.task("all hosts", task),
             )
+    for host, folder in folders.items():
+        if host in outcome.reports:
+            _tell_journal(folder, host, outcome.reports[host]["left"])
     return [
         {
             "host": host,
