@@ -18,4 +18,4 @@ echo "Installing system packages${sudo:+ with sudo}:$missing"
 # One broken third-party source fails the update, yet the install may well work.
 $sudo apt-get -qq update || true
 # shellcheck disable=SC2086 # a list of names
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install --yes --no-install-recommends $missing >/dev/null
+$sudo env DEBIAN_FRONTEND=noninteractive DEBCONF_NOWARNINGS=yes apt-get -qq -o DPkg::Lock::Timeout=300 install --yes --no-install-recommends $missing >/dev/null

@@ -61,6 +61,7 @@ class ActionModule(HostAction):
         advice = ", even after a power cycle" if cycled else ". A power cycle will start its normal boot"
         return {
             "unreachable": True,
+            "waited": True,
             "msg": f"it did not come back in {seconds} s ({self._last_answer}){advice}. {trouble}".strip(),
         }
 

@@ -32,6 +32,7 @@ class Failure:
     task: str
     cause: str
     unreachable: bool = False
+    waited: bool = False  # unreachable, for as long as a reboot may take
     rebooted: bool = False
     cannot_save: bool = False
 
@@ -66,6 +67,7 @@ def _failure(data: Mapping[str, Any]) -> Failure:
         task=data["task"],
         cause=cause.strip(),
         unreachable=bool(result.get("unreachable")),
+        waited=bool(result.get("waited")),
         rebooted=bool(result.get("lost")),
         cannot_save=bool(result.get("cannot_save")),
     )

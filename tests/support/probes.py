@@ -45,7 +45,7 @@ def probe(**changes):
         "cmdline": CMDLINE,
         "cpuinfo": cpuinfo("pcid invpcid pti"),
         "cpu_count": "8",
-        "vulnerabilities": "meltdown:Mitigation: PTI\nspectre_v2:Mitigation: Retpolines; IBPB: conditional\nmds:Not affected",
+        "vulnerabilities": "meltdown:Mitigation: PTI\nspectre_v2:Mitigation: Retpolines\nmds:Not affected",
         "os_release": 'PRETTY_NAME="Debian 12"\nID=debian',
         "uid": "0",
         "systemd": "yes",

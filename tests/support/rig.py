@@ -7,7 +7,8 @@ from support.cli import Background, patchcost, write_campaign, write_yaml
 # The boot configuration: files byte for byte, the loader's variables by value.
 SNAPSHOT = r"""
 uname -r; cat /proc/cmdline
-find /boot /etc/default/grub* /etc/grub.d /etc/kernel -type f ! -name grubenv ! -name random-seed | sort | xargs md5sum
+find /boot /etc/default/grub* /etc/grub.d /etc/kernel \
+    -type f ! -name grubenv ! -name random-seed | sort | xargs md5sum
 find /boot /vmlinuz* /initrd.img* -type l -printf '%p %l\n' | sort
 grep -hs '^[^#]' /boot/grub*/grubenv | sort -u
 for file in /sys/firmware/efi/efivars/LoaderEntry[DO]*; do test -e "$file" && md5sum "$file"; done

@@ -46,7 +46,9 @@ def test_dnf_and_rpm_files():
         "5.14.0-503.el9.x86_64", ["kernel-5.14.0-503.el9.x86_64"]
     )
     assert packages.from_dnf("kernel-rt", "kernel-rt 5.14.0-1.el9.x86_64").release == "5.14.0-1.el9.x86_64+rt"
-    contents = "/boot/.vmlinuz-5.14.0-1.x86_64.hmac\n/boot/vmlinuz-5.14.0-1.x86_64\n/lib/modules/5.14.0-1.x86_64/vmlinuz"
+    contents = "/boot/.vmlinuz-{0}.hmac\n/boot/vmlinuz-{0}\n/lib/modules/{0}/vmlinuz".format(
+        "5.14.0-1.x86_64"
+    )
     assert packages.from_files(["kernel-core"], contents).release == "5.14.0-1.x86_64"
 
 

@@ -84,7 +84,10 @@ def test_a_variant_that_did_not_take_effect(variant, host, message):
 
 
 def test_what_no_switch_turns_off_is_no_failure():
-    off = "meltdown:Vulnerable\nl1tf:Mitigation: PTE Inversion\ngather_data_sampling:Mitigation: Microcode (locked)"
+    off = (
+        "meltdown:Vulnerable\nl1tf:Mitigation: PTE Inversion\n"
+        "gather_data_sampling:Mitigation: Microcode (locked)"
+    )
     log = 'Unknown kernel command line parameters "nopti splash", will be passed to user space.'
     variant = {"boot_args": ["mitigations=off", "nopti", "splash"], "sysctl": {"net.a": "1 2"}}
     assert (
@@ -94,7 +97,10 @@ def test_what_no_switch_turns_off_is_no_failure():
 
 
 def test_attribution_turns_off_together_what_shares_a_flush():
-    active = "mds:Mitigation: Clear CPU buffers\nmmio_stale_data:Mitigation: Clear CPU buffers\nretbleed:Vulnerable"
+    active = (
+        "mds:Mitigation: Clear CPU buffers\n"
+        "mmio_stale_data:Mitigation: Clear CPU buffers\nretbleed:Vulnerable"
+    )
     assert starter.attribution_variants([facts(vulnerabilities=active).state]) == {
         "stock": {},
         "all-off": {"boot_args": ["mitigations=off"]},

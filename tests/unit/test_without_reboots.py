@@ -79,7 +79,9 @@ def test_group_vars_beats_the_roles_and_loses_to_the_inventory(tmp_path):
     (tmp_path / "group_vars").mkdir()
     (tmp_path / "playbooks").mkdir()
     write_yaml(tmp_path / "group_vars/all.yml", {"patchcost_port": 2001, "patchcost_safety_seconds": 77})
-    (tmp_path / "playbooks/hosts.ini").write_text("here ansible_connection=local\n[all:vars]\npatchcost_port=2002\n")
+    (tmp_path / "playbooks/hosts.ini").write_text(
+        "here ansible_connection=local\n[all:vars]\npatchcost_port=2002\n"
+    )
     show = {
         "debug": {
             "msg": "is {{ patchcost_port }} {{ patchcost_safety_seconds }} {{ patchcost_reboot_timeout }}"

@@ -1,7 +1,7 @@
 ---
 - name: Install {{ packages_names | map('basename') | join(', ') }}
   patchcost_script:
-    src: ["{{ patchcost_family }}.sh", install.sh]
+    src: ["{{ patchcost_family }}.sh", services.sh, install.sh]
     with:
       NAMES: "{{ packages_names }}"
       RELEASE: "{{ packages_kernel_release }}"

@@ -32,7 +32,7 @@
 
 - name: List the packages
   patchcost_script:
-    src: ["packages/{{ restore_family }}.sh", packages/list.sh]
+    src: ["packages/{{ restore_family }}.sh", packages/services.sh, packages/list.sh]
     with: "{{ restore_as }}"
   when: restore_plan.packages
   register: restore_listed

@@ -7,4 +7,5 @@ if [ -e "$STATE/work/server" ] && ! server_runs; then
     section server_died
     echo "it logged nothing"
     tail -n 1 "$STATE/work/server.log"
+    stop_server
 fi

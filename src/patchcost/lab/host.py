@@ -76,7 +76,16 @@ def install(say: Callable[[str], None]) -> None:
     if sudo and not shutil.which("sudo"):
         raise WorkError(f"there is no sudo here. As root: apt-get install {' '.join(missing)}. {WITHOUT_LAB}")
     say(f"Installing system packages for the lab{' with sudo' if sudo else ''}: {' '.join(missing)}")
-    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]
+    apt = [
+        *sudo,
+        "env",
+        "DEBIAN_FRONTEND=noninteractive",
+        "DEBCONF_NOWARNINGS=yes",
+        "apt-get",
+        "-qq",
+        "-o",
+        "DPkg::Lock::Timeout=300",
+    ]
     # One broken third-party source fails the update, yet the install may well work.
     subprocess.run([*apt, "update"])
     command = [*apt, "install", "--yes", "--no-install-recommends", *missing]

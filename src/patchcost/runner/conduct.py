@@ -104,7 +104,7 @@ def _conduct(
     context.try_to_record("campaign-interrupted" if unfinished else "campaign-finished")
     if problems:
         problems.append(f"Ansible's output is in {playbooks.log}")
-    if any("not restored" in problem for problem in problems):
+    if restore and any(context.history(host).touched for host in findings.hosts):
         problems.append(restore)
     return problems + [f"The campaign stopped before its end. {again}"] * unfinished
 
@@ -144,9 +144,8 @@ def _note_changes(path: Path, journal: Journal, host: Host) -> None:
 
 def _find_again(path: Path, loaded: Loaded, playbooks: Playbooks, journal: Journal) -> Findings:
     campaign_id, order = read_manifest(path)["id"], folder.read_schedule(path)
-    touched = [host for host in order if History(journal.events, host).touched]
-    if touched and loaded.campaign.boot != "none":
-        playbooks.run("wait", {"boot_in_flight": True}, touched)
+    if in_flight := [host for host in order if History(journal.events, host).in_flight]:
+        playbooks.run("wait", {"boot_in_flight": True}, in_flight)
     findings = preflight.inspect(loaded, playbooks, campaign_id)
     # Hosts that joined the inventory since are no part of this campaign.
     findings.hosts = {name: host for name, host in findings.hosts.items() if name in order or host.is_loadgen}

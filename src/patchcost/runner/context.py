@@ -1,6 +1,5 @@
 """What the targets' state machines share."""
 
-import contextlib
 import getpass
 import secrets
 import socket
@@ -41,8 +40,10 @@ class Context:
 
     def try_to_record(self, event: str, **keys: object) -> None:
         """For what is written on the way out, which has to go on when the disk is full."""
-        with contextlib.suppress(CannotSave):
+        try:
             self.journal.write(event, **keys)
+        except CannotSave:
+            self.journal.events.append({"time": store.now(), "event": event, **keys})
 
     def note(self, host: str, text: str, **keys: object) -> None:
         if not any(event.get("text") == text for event in self.history(host).events):

@@ -31,6 +31,11 @@ class History:
         """Whether the host may hold changes of ours."""
         return bool(self.since_restored("host-preparing"))
 
+    @property
+    def in_flight(self) -> bool:
+        """Whether we have begun to reboot it. Only then is a silent host waited for, and its power cut."""
+        return bool(self.since_restored("host-rehearsing"))
+
     def releases(self) -> dict[str, str]:
         """Variant → the release last installed for it."""
         return {event["variant"]: event["release"] for event in self._named("kernel-installed")}

@@ -13,6 +13,7 @@ from patchcost.runner.context import Context
 def _rehearse(context: Context, host: Host) -> None:
     """The one-shot and the safety timer must be seen to work before any untried kernel depends on them."""
     context.progress.doing(host.name, "rehearsing the one-shot boot with its own kernel")
+    context.journal.write("host-rehearsing", host=host.name)
     failure = context.play("boot", host.name, {"boot_token": secrets.token_hex(8)}).failure(host.name)
     if failure:
         raise WorkError(f"the rehearsal with its own kernel failed, so no variant was tried. {failure}")
@@ -73,13 +74,13 @@ def restore(context: Context, host: Host, *, reachable: bool = True) -> str | No
     if not context.history(host.name).touched:
         return None
     context.progress.doing(host.name, "restoring")
-    in_flight = reachable and host.is_target and context.loaded.campaign.boot != "none"
+    in_flight = reachable and context.history(host.name).in_flight
     variables = {"restore_only_campaign": context.campaign_id, "boot_in_flight": in_flight}
     try:
         outcome = context.play("restore", host.name, variables, stoppable=False)
         failure = outcome.failure(host.name)
         # It went away halfway, as when a reboot that was under way caught up with us.
-        if failure and failure.unreachable and in_flight and not failure.task.startswith("Wait"):
+        if failure and failure.unreachable and in_flight and not failure.waited:
             outcome = context.play("restore", host.name, variables, stoppable=False)
         left = outcome.require().reports[host.name]["left"]
     except WorkError as error:

@@ -141,7 +141,7 @@ class Target:
     def _boot_went_wrong(self, keys: Mapping[str, Any], failure: Failure | None) -> None:
         if failure is None or not failure.unreachable:
             raise WorkError(str(failure))
-        if failure.task.startswith("Wait"):
+        if failure.waited:
             self._fail(keys, "boot", failure.cause)
             raise HostGone(str(failure))
         self._fail(keys, "lost", f"the host went away while booting: {failure.cause}")
@@ -192,9 +192,7 @@ class Target:
             self._fail(keys, "lost", f"the host went away during {workload.name}: {lost.cause}")
             self._wait()
             return False
-        reason = "; ".join(
-            dict.fromkeys(failure.cause for failure in failures[: 1 if "died" in first.cause else 2])
-        )
+        reason = "; ".join(failure.cause for failure in failures)
         context.journal.write("workload-failed", **keys, workload=workload.name, reason=reason)
         context.progress.say(f"{workload.name} failed on {trial.variant}. {first}")
         return True
