@@ -23,7 +23,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     names = list(known)
-    close = difflib.get_close_matches(word, names, n=1)
+    close = [name for name in names if name.lower() == word.lower()] or difflib.get_close_matches(word, names)
     return f"Did you mean `{close[0]}`?" if close else f"Known: {', '.join(names) or 'none'}."
 
 
@@ -94,6 +94,10 @@ def _explain(model: type[BaseModel], detail: ErrorDetails) -> tuple[Place, str]:
         return place, str(detail["ctx"]["error"])
     if detail["type"] == "string_type" and isinstance(detail["input"], bool):
         return place, boolean_message(detail["input"])
+    if detail["input"] is None:
+        return place, "this key has no value"
+    if detail["type"] == "int_type" and str(detail["input"]).isdigit():
+        return place, "should be a whole number, without quotes or a leading zero"
     if detail["type"] in ("model_type", "dict_type"):
         return place, "should be a mapping of keys to values"
     return place, f"{detail['msg'].removeprefix('Input ')}, not {detail['input']!r:.60}"
@@ -158,7 +162,8 @@ for _tag in ("int", "float", "timestamp"):
 
 
 def read(path: Path) -> Document:
-    document = Document(path, read_text(path, limit=MAX_BYTES))
+    # Text copied from a web page has no-break spaces, which YAML does not take as spaces.
+    document = Document(path, read_text(path, limit=MAX_BYTES).replace("\N{NO-BREAK SPACE}", " "))
     try:
         _check_depth(document)
         loader = _Loader(document.text)
