@@ -6,9 +6,10 @@ power_cycle: a command for the controller, run once if that time passes
 grace: without such a command, further seconds in which the host's safety timer can bring it back
 """
 
+import itertools
 import subprocess
 import time
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure
@@ -16,16 +17,29 @@ from ansible.errors import AnsibleConnectionFailure
 from patchcost.remote import LIBRARY, HostAction, Result
 
 _POLL_SECONDS = 0.5
+_SHORT_TRY_SECONDS = 2
 
 
 class ActionModule(HostAction):
     _supports_check_mode = False
     _last_answer = ""
+    _full_timeout = 0
+
+    def _tries(self) -> Iterator[None]:
+        """TCP backs off from a silent host, so short tries find it sooner. Slow paths get a full one too."""
+        if self._connection.transport != "ssh":
+            yield from itertools.repeat(None)
+        self._full_timeout = self._full_timeout or self._connection.get_option("timeout")
+        for seconds in itertools.cycle([_SHORT_TRY_SECONDS] * 8 + [self._full_timeout]):
+            self._connection.set_option("timeout", seconds)
+            yield
 
     def _poll(self, old_boot_id: str, seconds: float) -> str | None:
-        script = Path(LIBRARY.with_name("up.sh")).read_text()
+        script = LIBRARY.with_name("up.sh").read_text()
         deadline, answered = time.monotonic() + seconds, None
-        while time.monotonic() < deadline:
+        for _ in self._tries():
+            if time.monotonic() >= deadline:
+                break
             try:
                 found = self.sh([script], {}, privileged=False)["sections"]
             except AnsibleConnectionFailure as error:
