@@ -115,12 +115,17 @@ class _Sheet:
         if (absent := frame["valid"] & frame["value"].isna()).any():
             frame["reason"] = frame["reason"].astype(str).mask(absent, "the row has no value")
             frame["valid"] &= ~absent
-        for names in (["host"], ["host_class"], ["variant"], ["workload"], CASE, [*CASE, "metric"]):
-            self._refuse_two_spellings(frame, names)
-        figures = frame[frame["value"].notna()]
+        # One pass over the samples leaves few rows for all the checks on names.
+        kinds = frame[[*CASE, "metric", "variant", "unit", "better", "primary"]]
+        kinds = kinds.assign(has_value=frame["value"].notna()).drop_duplicates()
+        self._refuse_two_spellings(frame, ["host"])
+        for names in (["host_class"], ["variant"], ["workload"], CASE, [*CASE, "metric"]):
+            self._refuse_two_spellings(kinds, names)
         for name in ("unit", "better"):
-            self._refuse_mixture(figures, [*CASE, "metric"], name, "unlike figures are never merged")
-        self._refuse_mixture(frame[frame["primary"]], CASE, "metric", "a case has one primary metric")
+            self._refuse_mixture(
+                kinds[kinds["has_value"]], [*CASE, "metric"], name, "unlike figures are never merged"
+            )
+        self._refuse_mixture(kinds[kinds["primary"]], CASE, "metric", "a case has one primary metric")
         frame["run"] = self._runs(frame)
         return frame
 
@@ -153,6 +158,8 @@ class _Sheet:
         return frame["run"]
 
     def baselines(self, variants: list[str]) -> dict[str, str]:
+        if "baseline" not in self.cells:
+            return {}
         named = pd.DataFrame({"variant": self.column("variant"), "baseline": self.column("baseline")})
         named = named[named["baseline"] != ""].drop_duplicates()
         self._refuse_mixture(named, ["variant"], "baseline", "a variant has one baseline")
