@@ -33,7 +33,9 @@ def heavy_tails(random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[
 
 def slow_boots(random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float64]:
     """One boot in ten is 30% slow. Centred, so that the true change stays what it is."""
-    return normal(random, shape) + np.log(0.7) * ((random.random(shape) < 0.1) - 0.1)
+    return np.asarray(
+        normal(random, shape) + np.log(0.7) * ((random.random(shape) < 0.1) - 0.1), dtype=np.float64
+    )
 
 
 def slow_variant_boots(random: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.float64]:
