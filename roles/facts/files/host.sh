@@ -11,8 +11,10 @@ section sockets
 grep -h ' 0A ' /proc/net/tcp /proc/net/tcp6 2>/dev/null || true
 section addresses
 awk '/32 host LOCAL/ { print address } { address = $2 }' /proc/net/fib_trie 2>/dev/null || true
-line_of open_files /proc/sys/fs/nr_open
-line_of kexec_disabled /proc/sys/kernel/kexec_load_disabled
+section open_files
+cat /proc/sys/fs/nr_open
+section kexec_disabled
+cat /proc/sys/kernel/kexec_load_disabled 2>/dev/null || true
 section kexec_on_reboot
 grep -sE '^LOAD_KEXEC="?true' /etc/default/kexec || true
 

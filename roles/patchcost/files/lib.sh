@@ -13,7 +13,8 @@ fail() {
     exit 1
 }
 
-# A section with a file's first line, if it can be read. No process is started.
+# A section with a file's first line, if it can be read. No process is started. Not for a numeric sysctl:
+# sh reads a byte at a time, and those end after the first.
 line_of() {
     section "$1"
     if { read -r first_line <"$2"; } 2>/dev/null; then printf '%s\n' "$first_line"; fi
