@@ -50,12 +50,18 @@ def test_check_refuses_the_controller_and_lists_the_rest(tmp_path, here):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         dead = {"ansible_host": "127.0.0.1", "ansible_port": closed.getsockname()[1]}
-        more = write_yaml(tmp_path / "more.yml", {"targets": {"hosts": {"dead": dead}}})
+        no_sudo = {
+            "ansible_connection": "local",
+            "ansible_become_exe": "false",
+            "ansible_become_user": "nobody",
+        }
+        more = write_yaml(tmp_path / "more.yml", {"targets": {"hosts": {"dead": dead, "no-sudo": no_sudo}}})
         campaign = write_campaign(tmp_path, PTI, ["http"])
         done = patchcost("check", campaign, "-i", here(), "-i", more, "--format", "json", status=1)
     problems = [f"{row['host']}: {row['problem']}" for row in json.loads(done.stdout)["problems"]]
     for wanted in (
         "dead: cannot be reached",
+        "no-sudo: cannot become root",
         "here: it has the boot id of the controller",
         "inventory: http cannot run",
     ):
