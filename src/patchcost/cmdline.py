@@ -121,8 +121,12 @@ def variant_args(normal: str, add: Sequence[str], remove: Sequence[str]) -> list
 def trial_args(
     normal: str, add: Sequence[str], remove: Sequence[str], token: str, systemd: bool
 ) -> list[str]:
-    ours = [*SAFETY, *([] if systemd else [TIMER_INIT]), f"{TOKEN_KEY}={token}"]
-    return [*variant_args(normal, add, remove), *ours, *_parts(normal)[1]]
+    args = variant_args(normal, add, remove)
+    if not systemd:
+        # First, because at init= the kernel forgets the words so far that it would have passed to init
+        # or logged as unknown. The wrapper goes on to the host's own init.
+        args = [TIMER_INIT, *(word for word in args if key(word) != "init")]
+    return [*args, *SAFETY, f"{TOKEN_KEY}={token}", *_parts(normal)[1]]
 
 
 def token(line: str) -> str | None:

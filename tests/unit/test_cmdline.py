@@ -31,8 +31,8 @@ def test_our_words_go_before_inits():
 
 
 def test_a_trials_line_reads_back():
-    line = " ".join(cmdline.trial_args("ro", ["nopti"], [], "abc", systemd=False))
-    assert cmdline.TIMER_INIT in line
+    line = " ".join(cmdline.trial_args("ro init=/own", ["nopti"], [], "abc", systemd=False))
+    assert line.startswith(cmdline.TIMER_INIT)
     assert (cmdline.own_args(line), cmdline.token(line), cmdline.token("ro")) == (
         ["ro", "nopti"],
         "abc",
