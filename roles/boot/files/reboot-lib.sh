@@ -6,7 +6,7 @@ may_reboot() {
     done
 }
 
-# After this session has ended, so that its answer is not lost. systemctl also gets past molly-guard.
+# A moment later, so that the answer gets back over SSH first. systemctl also gets past molly-guard.
 reboot_soon() {
     command=reboot
     if [ -d /run/systemd/system ]; then command="systemctl ${1:-reboot}"; fi

@@ -1,0 +1,38 @@
+"""What format 1 stored must open, whole, in every later release. Never rewrite these files.
+
+They come from lab campaigns, with only the controller's paths and name replaced.
+"""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+from patchcost import paths
+from patchcost.campaign import load
+from support.cli import patchcost, primaries
+
+STORED = Path(__file__).parent / "1"
+
+
+def test_the_results_folder():
+    rows = {variant: row for (variant, _, _), row in primaries(STORED / "results").items()}
+    statuses = {variant: row["status"] for variant, row in rows.items()}
+    assert statuses == {"pti": "measured", "nopcid": "skipped", "misspelt": "failed", "unmet": "failed"}
+    # Worked out apart from patchcost, from dd's own counts.
+    assert rows["pti"]["change_pct"] == pytest.approx(-92.962, abs=0.001)
+    assert (rows["pti"]["n"], rows["pti"]["adjusted_verdict"]) == (4, "worse")
+    status = json.loads(patchcost("status", STORED / "results", "--format", "json").stdout)
+    assert (status["state"], status["hosts"][0]["finished"]) == ("finished", 8)
+    assert load(STORED / "results/campaign.yml").campaign.blocks == 4
+
+
+def test_the_undo_record():
+    undo_plan = runpy.run_path(paths.ROOT / "plugins/filter/patchcost_host.py")["undo_plan"]
+    plan = undo_plan({"undo": (STORED / "undo").read_text(), "cmdline": "ro patchcost.trial=1"}, "")
+    assert (plan["reboot"], plan["packages"], plan["kernels"]) == (True, True, ["6.12.122+deb12-cloud-amd64"])
+    grub = {"GRUB_DIR": "/boot/grub", "GRUB": "grub", "ENTRY_ID": "patchcost-trial"}
+    assert plan["methods"] == [{"script": "grub.sh", "with": {**grub, "HAD_CUSTOM": "", "SAVED_ENTRY": ""}}]
+    assert len(plan["paths"]) == 6
+    assert plan["paths"][-1] == "/var/lib/patchcost/work"
