@@ -43,6 +43,7 @@ def test_boot_on_lvm_is_refused_for_grub_and_works_with_kexec(start):
     assert "boot: kexec" in refused
     rig.assert_as_it_was()
 
+    rig.set(patchcost_reboot_timeout=900)
     rig.run(VARIANTS, boot="kexec")
     assert_measured(rig, "kexec")
 

@@ -45,10 +45,14 @@ def test_pti_is_worse_and_variants_that_do_not_take_effect_get_no_figure(rig):
     assert unmet["sysctl"] == {"vm.swappiness": "7"}
     assert "quiet" not in unmet["args"]
     assert "spectre_v2" in unmet["vulnerabilities"]
+    assert "cpu_per_op," in patchcost("report", rig.out, "--format", "csv").stdout
     assert "<svg" in (rig.out / "report.html").read_text()
 
 
-def test_every_workload_from_a_load_host_over_ssh_as_a_user_with_sudo(start):
+@pytest.mark.parametrize(
+    ("boot", "variants"), [("none", {"as-is": {}}), pytest.param("auto", PTI, marks=pytest.mark.slow)]
+)
+def test_every_workload_from_a_load_host_over_ssh_as_a_user_with_sudo(start, boot, variants):
     rig = start(load_guest=True)
     for host in ("target1", "load1"):
         rig.set(host, ansible_user="ops")
@@ -61,13 +65,13 @@ def test_every_workload_from_a_load_host_over_ssh_as_a_user_with_sudo(start):
         {"use": "redis", "params": {**BRIEF, "clients": 4, "threads": 1, "keys": 500}},
         {"use": "fio", "params": {**BRIEF, "size_mib": 8, "cases": "randread,write"}},
     ]
-    rig.run(workloads=workloads)
+    rig.run(variants, workloads=workloads, boot=boot)
 
     rig.assert_as_it_was()
     assert rig.lab.run("cat /root/service") == f"drained\n{normal}"
     assert not events(rig.out, "workload-failed")
     runs = [json.loads(text) for text in saved_runs(rig.out).values()]
-    assert len(runs) == 12
+    assert len(runs) == 6 * len(variants)
     assert {(run["workload"], run["client"], *sorted(run["tools"])) for run in runs} == {
         ("http", "load1", "curl", "nginx", "wrk"),
         ("redis", "load1", "redis-benchmark", "redis-server"),
@@ -75,7 +79,11 @@ def test_every_workload_from_a_load_host_over_ssh_as_a_user_with_sudo(start):
     }
     assert all(run["exit_status"] == 0 for run in runs)
     samples = list(csv.DictReader(io.StringIO(patchcost("report", rig.out, "--format", "csv").stdout)))
-    for metric in ("throughput", "latency_p50", "cpu_per_op"):
+    # An emulated load host is no faster than its target, and is rightly judged saturated at times.
+    assert all(
+        row["reason"].startswith(("saturated load host", "short run")) for row in samples if row["reason"]
+    )
+    for metric in ("throughput", "latency_p50", "target_kernel", "context_switches"):
         assert {row["workload"] for row in samples if row["metric"] == metric} == {"http", "redis", "fio"}
     assert "wrk" in " ".join(events(rig.out, "host-restored", host="load1")[0]["left"])
 

@@ -62,7 +62,7 @@ def test_no_guest_outlives_a_run(tmp_path, how):
     out = tmp_path / "results"
     run = Background(out, "run", write_campaign(tmp_path, PTI), "--out", out, log=tmp_path / "log")
     try:
-        run.until_event("host-prepared", host="controller")
+        run.until_task("Lock the host")
         started = descendants(run.process.pid)
         assert any("qemu-system" in command_of(pid) for pid in started)
         run.process.send_signal(how)

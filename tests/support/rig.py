@@ -39,7 +39,9 @@ class Rig:
         self._before = self._snapshots()
 
     def assert_as_it_was(self):
-        assert self._snapshots() == self._before
+        for name, now in self._snapshots().items():
+            before = self._before[name]
+            assert now == before, (name, set(now.splitlines()) ^ set(before.splitlines()))
 
     def set(self, host="target1", **variables):
         extra = write_yaml(

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-boot_links() { find /etc/systemd/system/*.wants /etc/rc?.d/S* -type l 2>/dev/null || true; }
+# What enabling a service makes: links that start it, and aliases. Links to /dev/null mask one.
+boot_links() { find /etc/systemd/system /etc/rc?.d/S* -type l ! -lname /dev/null 2>/dev/null || true; }
 
 # A service that came enabled would start at the next reboot, and be measured along with ours.
 # The list of links from before an installation stays until this has run, even across a power cut.
