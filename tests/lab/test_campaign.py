@@ -88,6 +88,7 @@ def test_every_workload_from_a_load_host_over_ssh_as_a_user_with_sudo(start, boo
     assert "wrk" in " ".join(events(rig.out, "host-restored", host="load1")[0]["left"])
 
 
+@pytest.mark.slow
 def test_hosts_are_rebooted_only_with_consent_and_the_playbooks_run_by_hand(rig):
     boot_id = rig.lab.run("cat /proc/sys/kernel/random/boot_id")
     refused = patchcost("run", write_campaign(rig.folder, PTI), *rig.inventory, "--out", rig.out, status=2)
