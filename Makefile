@@ -16,6 +16,7 @@ setup:
 setup-dev:
 	@scripts/python-env.sh requirements-dev.lock
 	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
+	@scripts/system-packages.sh sshd=openssh-server ip=iproute2
 
 setup-tests: setup-dev
 	@$(BIN)/patchcost lab setup
