@@ -17,6 +17,8 @@ setup-dev:
 	@scripts/python-env.sh requirements-dev.lock
 	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
 	@scripts/system-packages.sh sshd=openssh-server ip=iproute2
+	@scripts/system-packages.sh prometheus=prometheus prometheus-node-exporter=prometheus-node-exporter \
+		sadf=sysstat faketime=faketime
 
 setup-tests: setup-dev
 	@$(BIN)/patchcost lab setup

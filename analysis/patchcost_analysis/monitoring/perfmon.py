@@ -1,0 +1,111 @@
+"""The CSV and TSV logs of Windows Performance Monitor, typeperf and relog."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from pathlib import Path
+
+import numpy as np
+
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.monitoring.model import NO_HOST, Floats, Trace
+from patchcost_analysis.monitoring.rows import Rows, split_rows
+from patchcost_analysis.text import read_text
+
+HEADER = re.compile(r"^\W*\(PDH-[CT]SV [^\n,;\t]*([,;\t|])", re.MULTILINE)
+# An instance may hold brackets and backslashes, and a counter's name brackets.
+_PATH = re.compile(
+    r"(?:\\\\(?P<host>[^\\]+))?\\(?P<object>[^\\(]+)(?:\((?P<instance>.*)\))?\\(?P<name>[^\\]+)"
+)
+_MINUTES_BEHIND_UTC = re.compile(r"\((-?\d{1,3})\)$")
+_AS_WINDOWS_WRITES = re.compile(r"\d\d/\d\d/\d{4} \d\d:\d\d:\d\d\.\d{3}")
+HOUR = 3600
+
+
+@dataclass(frozen=True)
+class Counter:
+    r"""The column `\\WEB1\Process(w3wp#1)\% User Time` is host, object, instance and name, in that order."""
+
+    host: str
+    object: str
+    instance: str  # empty for an object that has none, such as System
+    name: str
+    trace: Trace
+
+
+@dataclass(frozen=True)
+class Log:
+    counters: list[Counter]  # those with at least one value
+    zoneless: bool = False
+
+    def find(self, object_name: str, name: str) -> list[Counter]:
+        """That counter of every host and instance. Case does not matter, as it does not to Windows."""
+        wanted = object_name.casefold(), name.casefold()
+        return [c for c in self.counters if (c.object.casefold(), c.name.casefold()) == wanted]
+
+
+def is_perfmon(text: str) -> bool:
+    return HEADER.search(text, endpos=100_000) is not None
+
+
+def read_perfmon(path: Path, zone: tzinfo | None = None) -> Log:
+    """Every counter in a log. Values are as logged: a process's percentages are of one CPU."""
+    return parse_perfmon(read_text(path), str(path), zone)
+
+
+def parse_perfmon(text: str, source: str, zone: tzinfo | None = None) -> Log:
+    """The header gives one offset from UTC; `zone` adds the changes of clock during the log."""
+    found = HEADER.search(text)
+    if found is None:
+        raise InputError(
+            f"{source}: not a Performance Monitor log: it has no (PDH-CSV 4.0) header. "
+            "Convert a .blg file with `relog FILE.blg -f csv -o FILE.csv`"
+        )
+    parts: dict[tuple[str, str, str, str], list[Trace]] = defaultdict(list)
+    zoneless = False
+    for rows in _sections(text, found[1], source):
+        times, unknown = _times(rows, zone)
+        zoneless |= unknown
+        for column, title in enumerate(rows.header):
+            # A column that is no counter is a collector's description.
+            if path := _PATH.fullmatch(title):
+                values = rows.numbers(column)
+                # typeperf writes -1 for an instance that has gone.
+                trace = Trace.of(times, np.where(values < 0, np.nan, values))
+                key = path["host"] or NO_HOST, path["object"], path["instance"] or "", path["name"]
+                parts[key].append(trace)
+    counters = [Counter(*key, trace) for key, some in parts.items() if len(trace := Trace.joined(some))]
+    if not counters:
+        raise InputError(f"{source}: a Performance Monitor log without any counter's values")
+    return Log(counters, zoneless)
+
+
+def _sections(text: str, delimiter: str, source: str) -> list[Rows]:
+    sections: list[Rows] = []
+    last_line = text.count("\n") + 1
+    for line, cells in split_rows(text, delimiter, source):
+        if cells[0].startswith("(PDH-"):
+            sections.append(Rows(source, cells))
+        elif sections and re.match(r"\d", cells[0]):  # other lines are typeperf's own messages
+            # A log that is still being written ends in the middle of a row.
+            torn = len(cells) < len(sections[-1].header) or text.rpartition("\n")[2].count('"') % 2
+            if line != last_line or not torn:
+                sections[-1].add(line, cells)
+    return [rows for rows in sections if rows.cells]
+
+
+def _times(rows: Rows, zone: tzinfo | None) -> tuple[Floats, bool]:
+    # Windows puts the month first in every locale; a spreadsheet that saved the log again may not have.
+    month_first = _AS_WINDOWS_WRITES.fullmatch(rows.cells[0][0]) is not None
+    behind = _MINUTES_BEHIND_UTC.search(rows.header[0])
+    if behind is None and zone is not None:
+        return rows.times(0, zone, month_first=month_first)
+    offset = timedelta(minutes=-int(behind[1]) if behind else 0)
+    times, _ = rows.times(0, timezone(offset), month_first=month_first)
+    ends = (datetime.fromtimestamp(times[n], UTC).astimezone(zone or UTC) for n in (0, -1))
+    if zone is not None and any(end.utcoffset() == offset for end in ends):
+        return rows.times(0, zone, month_first=month_first)
+    # Rows are in order, so a step back of nearly an hour is the end of summer time.
+    steps = np.diff(times, prepend=times[0])
+    return times + HOUR * np.cumsum((steps < -HOUR / 2) & (steps > -HOUR)), behind is None

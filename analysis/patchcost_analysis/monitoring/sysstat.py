@@ -1,0 +1,132 @@
+"""sysstat's history: the text of `sadf -d`, or a binary file put through this machine's sadf."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from datetime import tzinfo
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.monitoring import model
+from patchcost_analysis.monitoring.devices import STACKED_INTERFACES
+from patchcost_analysis.monitoring.model import Floats, Recording, Trace
+from patchcost_analysis.monitoring.rows import Rows, split_rows
+
+ACTIVITIES = ("-u", "-P", "ALL", "-w", "-q", "-r", "-b", "-d", "-n", "DEV")
+COMMAND = f"sadf -d FILE -- {' '.join(ACTIVITIES)}"
+MAGIC = (b"\x96\xd5", b"\xd5\x96")
+HEADER = re.compile(r'^\W*hostname"?([;,\t])"?interval"?\1"?timestamp', re.MULTILINE)
+SECONDS_ALLOWED = 300
+# With `-u ALL`, %usr and %nice leave guests out and %sys leaves interrupts out; with `-u` they do not.
+_USER = ("%user", "%usr", "%nice", "%guest", "%gnice")
+_KERNEL = ("%system", "%sys", "%irq", "%soft")
+
+
+def parse_sadf(text: str, source: str, zone: tzinfo | None = None) -> Recording:
+    """Read what `LC_ALL=C sadf -d FILE -- -u` prints, for one file or for many end to end.
+
+    That gives `model.CPU`, by the host name that sysstat recorded. `-P ALL` after `-u` adds
+    `model.BUSIEST_CORE`, at a line for each CPU; `COMMAND` gives all that is read here. Text with no
+    records gives an empty recording. `source` names the text in errors. `zone` is only for `-t` and `-T`.
+    """
+    recording = Recording()
+    for rows in _sections(text, source, zone, recording):
+        stamps, zoneless = _times(rows, zone)
+        recording.zoneless |= zoneless
+        hosts = np.array(rows.texts(0))
+        for metric, values, combine in _metrics(rows):
+            # A row that sadf repeats, as files that overlap do, must not be added twice.
+            points = pd.DataFrame({"host": hosts, "time": stamps, "part": rows.texts(3), "value": values})
+            if combine == "sum":
+                points = points.drop_duplicates(["host", "time", "part"])
+            for host, own in points.dropna().groupby("host"):
+                series = own.groupby("time")["value"].agg(combine)
+                recording.add(metric, str(host), Trace.of(series.index, series))
+    return recording
+
+
+def read_binary(path: Path) -> Recording:
+    """Read one of sadc's daily files, such as /var/log/sysstat/sa17."""
+    elsewhere = f"run `{COMMAND}` on the host that wrote it, and give its output instead"
+    try:
+        done = subprocess.run(
+            ["sadf", "-d", str(path.absolute()), "--", *ACTIVITIES],
+            env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},
+            stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+            timeout=SECONDS_ALLOWED, check=False,
+        )  # fmt: skip
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = "sadf is not installed" if isinstance(error, FileNotFoundError) else f"sadf failed: {error}"
+        raise InputError(f"{path}: a sysstat file, but {cause}; install sysstat, or {elsewhere}") from error
+    if done.returncode:
+        raise InputError(f"{path}: sadf cannot read it ({' '.join(done.stderr.split())}); {elsewhere}")
+    return parse_sadf(done.stdout, f"sadf's output for {path}")
+
+
+def _sections(text: str, source: str, zone: tzinfo | None, recording: Recording) -> list[Rows]:
+    found = HEADER.search(text)
+    sections: dict[tuple[str, ...], Rows] = {}
+    rows = None
+    restarts = Rows(source, ["hostname", "interval", "timestamp"])
+    for line, cells in split_rows(text, found[1] if found else ";", source):
+        if cells[0].lstrip("# ") == "hostname":
+            if any("[...]" in cell for cell in cells):
+                raise InputError(f"{source}, line {line}: sadf's -h layout cannot be read; use `{COMMAND}`")
+            rows = sections.setdefault(tuple(cells), Rows(source, [cell for cell in cells if cell]))
+        elif len(cells) > 3 and cells[1] == "-1":
+            if cells[3].startswith("LINUX-RESTART"):
+                restarts.add(line, cells[:3])
+        elif rows and len(cells) > 1 and cells[1] not in ("", "0"):  # the rest are messages, or span no time
+            rows.add(line, cells)
+    recording.restarts += zip(restarts.texts(0), restarts.times(2, zone)[0].tolist(), strict=True)
+    return [rows for rows in sections.values() if rows.cells and len(rows.header) > 3]
+
+
+def _times(rows: Rows, zone: tzinfo | None) -> tuple[Floats, bool]:
+    """Each CPU's or device's row repeats the time, which is read once."""
+    texts = np.array(rows.texts(2))
+    new = np.append(True, texts[1:] != texts[:-1])
+    firsts = np.flatnonzero(new)
+    distinct = Rows(
+        rows.source, rows.header, [rows.lines[n] for n in firsts], [rows.cells[n] for n in firsts]
+    )
+    stamps, zoneless = distinct.times(2, zone)
+    return stamps[np.cumsum(new) - 1], zoneless
+
+
+def _metrics(rows: Rows) -> Iterator[tuple[str, Floats, str]]:
+    """A metric, its value in each row or NaN, and how the rows of one time combine."""
+
+    def total(*names: str) -> Floats:
+        columns = [rows.header.index(name) for name in names if name in rows.header]
+        # sadf groups no thousands, so a comma is its locale's decimal mark.
+        cells = ([text.replace(",", ".") for text in rows.texts(column)] for column in columns)
+        return np.asarray(np.sum(list(map(rows.numbers, columns, cells)), axis=0), dtype=float)
+
+    names, parts = set(rows.header), np.array(rows.texts(3))
+    if {"CPU", "%idle"} <= names:
+        whole, busy = np.isin(parts, ["-1", "all"]), total(*_USER, *_KERNEL)
+        yield model.CPU, np.where(whole, busy, np.nan), "max"
+        yield model.KERNEL_CPU, np.where(whole, total(*_KERNEL), np.nan), "max"
+        if "%steal" in names:
+            yield model.STOLEN_CPU, np.where(whole, total("%steal"), np.nan), "max"
+        yield model.BUSIEST_CORE, np.where(whole, np.nan, busy), "max"
+        online = ~whole & (busy + total("%idle", "%iowait", "%steal") > 0)
+        yield model.CPU_COUNT, np.where(online, 1.0, np.nan), "sum"
+    elif "cswch/s" in names:
+        yield model.CONTEXT_SWITCHES, total("cswch/s"), "max"
+    elif "runq-sz" in names:
+        yield model.RUN_QUEUE, total("runq-sz"), "max"
+    elif "%memused" in names:
+        yield model.MEMORY, total("%memused"), "max"
+    elif {"rtps", "wtps"} <= names:
+        yield model.DISK_IOPS, total("rtps", "wtps"), "max"
+    elif {"DEV", "%util"} <= names:
+        yield model.DISK_BUSY, total("%util"), "max"
+    elif {"IFACE", "rxkB/s"} <= names:
+        stacked = [bool(re.fullmatch(STACKED_INTERFACES, name)) for name in parts]
+        yield model.NETWORK, np.where(stacked, np.nan, total("rxkB/s", "txkB/s") / 1024), "sum"
