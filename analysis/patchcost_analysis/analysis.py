@@ -16,6 +16,7 @@ from patchcost_analysis.study import DEFAULT_MARGIN_PCT, SUPERSEDED, Design, Out
 EMULATED = (
     "Emulated: these figures come from an emulated CPU. They show the method, not the cost on hardware."
 )
+SMOKE = "Smoke run: it proves the set-up, and its figures mean nothing."
 DESIGN_WARNINGS = {
     Design.AS_IT_STOOD: (
         "Each host was measured as it stood, without a reboot. Runs within one boot understate the noise."
@@ -100,6 +101,8 @@ def analyse_study(study: Study, precision_pct: float | None = None) -> Analysis:
 
 
 def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> Iterator[str]:
+    if study.smoke:
+        yield SMOKE
     if emulated:
         yield EMULATED
     if study.design in DESIGN_WARNINGS:

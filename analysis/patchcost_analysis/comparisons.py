@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from patchcost_analysis import checks
-from patchcost_analysis.metrics import CONTEXT, capacity_factor
+from patchcost_analysis.metrics import CONTEXT, SET_BY_RATE, capacity_factor
 from patchcost_analysis.series import Case, Dataset, Series, case_label
 from patchcost_analysis.stats.diagnostics import group_means
 from patchcost_analysis.stats.intervals import Estimate, Floats, paired, percent, welch
@@ -71,6 +71,8 @@ def compare_all(study: Study, dataset: Dataset, precision_pct: float) -> list[Co
         for baseline, variant in study.pairs
         for comparison in _compare_case(study, dataset, case, baseline, variant, precision_pct)
     ]
+    if study.smoke:
+        return [_unjudged(comparison) for comparison in comparisons]
     families = defaultdict(list)
     for position, comparison in enumerate(comparisons):
         if comparison.primary and comparison.status == Status.MEASURED:
@@ -80,6 +82,20 @@ def compare_all(study: Study, dataset: Dataset, precision_pct: float) -> list[Co
         for position, p_value in zip(family, holm([1 if p is None else p for p in p_values]), strict=True):
             comparisons[position] = _adjust(comparisons[position], p_value, len(family), study.margin_pct)
     return comparisons
+
+
+def _unjudged(comparison: Comparison) -> Comparison:
+    """A script that reads only verdicts must not take a smoke run for a result either."""
+    if comparison.status != Status.MEASURED:
+        return comparison
+    return replace(
+        comparison,
+        verdict=Verdict.INCONCLUSIVE,
+        adjusted_verdict=Verdict.INCONCLUSIVE if comparison.primary else None,
+        reason="a smoke run, whose figures mean nothing",
+        p_value=None,
+        blocks_needed=None,
+    )
 
 
 def _adjust(comparison: Comparison, p_value: float, family: int, margin_pct: float) -> Comparison:
@@ -101,11 +117,14 @@ def _compare_case(
     stop = obstacle(*sides, primary_match)
     for series in case.metrics.values():
         primary = series is case.primary
-        if series.metric in CONTEXT and not primary:
+        fixed = series.metric in SET_BY_RATE and (case.workload, case.case) in study.rates
+        if (series.metric in CONTEXT or fixed) and not primary:
             continue
         own = sides if primary else (Side.of(series, baseline), Side.of(series, variant))
         matched = primary_match if primary else match(study, *own)
         own_stop = stop or (None if primary else obstacle(*own, matched))
+        if fixed and not own_stop:
+            own_stop = Status.SKIPPED, f"the client fixed the rate, so {series.metric} is an input"
         figures: dict[str, Any] = {"status": Status.MEASURED}
         if own_stop:
             figures = {"status": own_stop[0], "reason": own_stop[1]}

@@ -1,5 +1,10 @@
 """What the metrics' names mean to the analysis."""
 
+import re
+
+# Where the client fixes the rate, these are what was asked for, and no result.
+SET_BY_RATE = ("throughput", "bandwidth")
+
 # These describe a run or split another metric. More of them is not worse, so they get no verdict.
 CONTEXT = {
     "cpu_per_op_user": "user time",
@@ -19,6 +24,12 @@ CONTEXT = {
 def usual_direction(metric: str) -> tuple[str, str]:
     """The unit and the better direction to show for a metric of which no figure was measured."""
     return "", "higher" if metric.startswith(("throughput", "bandwidth")) else "lower"
+
+
+def operations_needed(metric: str) -> int:
+    """The least sample in which a percentile has one operation beyond it; 1 for any other metric."""
+    level = re.fullmatch(r"(?:latency|service_time)_p(\d\d?(?:\.\d{1,6})?)", metric)
+    return round(100 / (100 - float(level[1]))) if level else 1
 
 
 def capacity_factor(metric: str, unit: str, better: str, ratio: float) -> float | None:

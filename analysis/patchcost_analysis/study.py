@@ -81,6 +81,9 @@ class Study:
     states: tuple[StateTable, ...] = ()
     exposes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     record: Record | None = None
+    smoke: bool = False  # shrunk to prove the set-up, so that its figures mean nothing
+    # Operations a second, for each workload and case whose client fixed the rate.
+    rates: Mapping[tuple[str, str], float] = field(default_factory=dict)
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -49,9 +49,14 @@ def clean_output(text: str) -> str:
 
     Every run of blanks becomes one space and lines are trimmed, so readers need not allow for alignment.
     """
-    # Files joined with `cat` have byte-order marks in the middle.
-    text = _PREFIX.sub("", _ESCAPE.sub("", _with_lf(text).replace("\ufeff", "")))
+    text = _PREFIX.sub("", uncoloured(text))
     return "\n".join([" ".join(line.split()) for line in text.split("\n")])
+
+
+def uncoloured(text: str) -> str:
+    """As a terminal shows it, with LF line ends."""
+    # Files joined with `cat` have byte-order marks in the middle.
+    return _ESCAPE.sub("", _with_lf(text).replace("\ufeff", ""))
 
 
 def _decode(data: bytes) -> str:

@@ -114,6 +114,12 @@ def _from_results(name: str, before: Path, after: Path) -> Study:
         raise InputError(
             f"only one of {before} and {after} was emulated, so their figures cannot be compared"
         )
+    for case in studies[0].rates.keys() & studies[1].rates.keys():
+        if (old_rate := studies[0].rates[case]) != (new_rate := studies[1].rates[case]):
+            raise InputError(
+                f"{before} offered {case_label(*case)} {old_rate:.10g} operations a second and {after} "
+                f"{new_rate:.10g}; unlike cases are never merged"
+            )
     pairs = zip(labels[0].values(), labels[1].values(), strict=True)
     return Study(
         name=name,
@@ -124,6 +130,8 @@ def _from_results(name: str, before: Path, after: Path) -> Study:
         warnings=tuple(warnings),
         notes=tuple(notes),
         states=tuple(_joined_states(studies, labels, renamed)),
+        smoke=any(study.smoke for study in studies),
+        rates={**studies[0].rates, **studies[1].rates},
     )
 
 

@@ -82,3 +82,9 @@ def test_a_task_without_its_error_rate_is_cut_short():
 def test_a_comparison_of_two_races_is_refused():
     with pytest.raises(InputError, match="comparison"):
         parse("| Median Throughput | load | 10 | 12 | 2 | docs/s |\n")
+
+
+def test_a_table_is_opensearch_benchmarks_when_the_reader_is():
+    assert {run.tool for run in parse(markdown(rally_rows()), "opensearch-benchmark")} == {
+        "opensearch-benchmark"
+    }

@@ -1,3 +1,8 @@
+import json
+import math
+from bisect import bisect
+from collections import Counter
+
 import pytest
 
 from patchcost_analysis.readers import parse
@@ -42,3 +47,28 @@ def test_running_totals_give_one_run_and_repeats_give_several():
     assert only(vegeta_json(3000) + vegeta_json()).operations == 6000
     assert len(parse(vegeta() + vegeta())) == 2
     assert len(parse(vegeta_json() + vegeta_json(began="2020-01-02T00:00:00Z"))) == 2
+
+
+def with_buckets(requests, step):
+    """Every request but one takes from 1 to 2 ms, evenly, and that one a second."""
+    times = [1e6 + 1e6 * n / (requests - 1) for n in range(requests - 1)] + [1e9]
+    bounds = [0, *(round(1e5 * step**n) for n in range(round(math.log(2e4, step))))]
+    counts = Counter(bounds[bisect(bounds, time) - 1] for time in times)
+    report = json.loads(vegeta_json(requests)) | {"buckets": {bound: counts[bound] for bound in bounds}}
+    report["latencies"] = {"min": 1e6, "mean": 1.5e6, "50th": 1.5e6, "99th": 1.99e6, "max": 1e9}
+    return json.dumps(report) + "\n"
+
+
+def test_the_tail_is_counted_from_fine_buckets_as_far_as_the_sample_goes():
+    tail = {"latency_p75": 1.75, "latency_p99.9": 1.999, "latency_p99.99": 2}
+    found = values(only(with_buckets(20_000, 1.02)))
+    assert {name: found[name] for name in tail} == pytest.approx(tail, rel=0.02)
+    assert values(only(with_buckets(9_999, 1.02))).keys() & tail.keys() == {"latency_p75", "latency_p99.9"}
+    assert not values(only(with_buckets(20_000, 2))).keys() & tail.keys()
+
+
+def test_an_hdrplot_table_is_passed_over():
+    plot = "Value(ms)  Percentile  TotalCount  1/(1-Percentile)\n900.000000  0.999023  5994  1023.541453\n"
+    run = only(vegeta_json() + plot)
+    assert (run.valid, values(run)) == (True, values(only(vegeta_json())))
+    assert "-buckets" in run.notes[0]

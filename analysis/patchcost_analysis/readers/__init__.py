@@ -1,13 +1,25 @@
 """Read benchmark tools' output, recognised by its content. The standard library is all that this needs."""
 
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.readers import crystaldiskmark, dd, diskspd, fio, pgbench, rally, redis, vegeta, wrk
+from patchcost_analysis.readers import (
+    crystaldiskmark,
+    dd,
+    diskspd,
+    extract,
+    fio,
+    pgbench,
+    rally,
+    redis,
+    vegeta,
+    wrk,
+)
 from patchcost_analysis.readers.model import Draft, Measurement, Metric, Unreadable
-from patchcost_analysis.text import MIB, clean_output, read_text
+from patchcost_analysis.text import MIB, clean_output, read_text, uncoloured
 
 __all__ = ["SIZE_LIMIT", "TOOLS", "Measurement", "Metric", "parse", "read_file"]
 
@@ -41,21 +53,34 @@ def read_file(path: Path, tool: str | None = None) -> list[Measurement]:
     return parse(read_text(path, SIZE_LIMIT), tool, str(path))
 
 
-def parse(text: str, tool: str | None = None, source: str = "output") -> list[Measurement]:
-    """Every run in `text`, never none. `tool` forces one of `TOOLS`; `source` names the text in errors."""
-    if tool is not None and tool not in _READERS:
+def parse(
+    text: str, tool: str | None = None, source: str = "output", *, spec: Mapping[str, Any] | None = None
+) -> list[Measurement]:
+    """Every run in `text`, never none. `source` names the text in errors.
+
+    `tool` forces one of `TOOLS`, or is "extract", which reads what `spec` describes.
+    """
+    if tool == extract.NAME:
+        if spec is None:
+            raise InputError(f"{source}: the reader {tool!r} needs the `extract` key of a workload")
+        for place, cause in extract.problems(spec):
+            raise InputError(f"{source}: {'.'.join([tool, *place])}: {cause}")
+    elif tool is not None and tool not in _READERS:
         raise InputError(f"{source}: there is no reader named {tool!r}; choose from {', '.join(TOOLS)}")
     if len(text) > SIZE_LIMIT:
         raise InputError(f"{source}: larger than the limit of {SIZE_LIMIT // MIB} MiB")
     if max(text.count("\n"), text.count("\r")) > LINE_LIMIT:
         raise InputError(f"{source}: more than the limit of {LINE_LIMIT:,} lines")
-    text = clean_output(text)
+    # A user's pattern was written for the spaces that they saw.
+    text = uncoloured(text) if tool == extract.NAME else clean_output(text)
     if not text.strip():
         raise InputError(
             f"{source}: empty; check that the tool ran, and that its standard error was saved too"
         )
     try:
-        if tool:
+        if tool == extract.NAME and spec:
+            drafts = [extract.read(text, spec)]
+        elif tool:
             drafts = _READERS[tool].read(text)
         else:
             # One log may hold the output of several tools.
@@ -70,6 +95,8 @@ def parse(text: str, tool: str | None = None, source: str = "output") -> list[Me
     repeats: Counter[tuple[str, str]] = Counter()
     measurements = []
     for draft in drafts:
+        if tool == "opensearch-benchmark":  # Its tables look just like Rally's.
+            draft.tool = tool
         repeats[draft.tool, draft.case] += 1
         measurements.append(draft.finish(repeats[draft.tool, draft.case]))
     return measurements

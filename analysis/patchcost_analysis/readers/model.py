@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from patchcost_analysis.metrics import operations_needed
+
 Better = Literal["higher", "lower"]
 
 PERCENTILES = (50, 75, 90, 95, 99, 99.9, 99.99, 99.999)
@@ -42,6 +44,10 @@ class Measurement:
     """How long it really ran, where the output says."""
     primary: str | None = None
     """The metric to judge the run by: throughput, or a latency where the client fixed the rate."""
+    paced: bool = False
+    """Whether the output shows that the client fixed the rate."""
+    pace: float | None = None
+    """The operations a second to hold against a fixed rate, where throughput is not the measure of that."""
 
 
 class Unreadable(Exception):
@@ -60,6 +66,7 @@ class Draft:
     operations: int | None = None
     seconds: float | None = None
     paced: bool = False
+    pace: float | None = None
     metrics: dict[str, Metric] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -83,9 +90,10 @@ class Draft:
         highest = 0.0
         for level in PERCENTILES:
             value = percentiles.get(level, 0.0)
-            supported = self.operations is None or self.operations * (100 - level) >= 99.99
+            metric = f"{name}_p{level:g}"
+            supported = self.operations is None or self.operations >= operations_needed(metric)
             if supported and value >= highest:
-                self.figure(f"{name}_p{level:g}", value, "ms", "lower")
+                self.figure(metric, value, "ms", "lower")
                 highest = value
 
     def figure(self, name: str, value: float | None, unit: str, better: Better) -> None:
@@ -103,10 +111,7 @@ class Draft:
     def check_rate(self, reached: float, requested: float) -> None:
         self.paced = True
         if reached < requested * RATE_REACHED:
-            self.faults.append(
-                f"missed its rate: reached {percent(reached / requested)} of the {requested:.10g} a second "
-                "asked for, so the latency measures a backlog"
-            )
+            self.faults.append(missed_rate(reached, requested))
 
     def check_backlog(self, delay_ms: float) -> None:
         """Judge a fixed-rate run whose rate is not given, by how late its requests were on average.
@@ -139,11 +144,20 @@ class Draft:
             operations=self.operations,
             seconds=self.seconds,
             primary=primary,
+            paced=self.paced,
+            pace=self.pace,
         )
 
     def _primary(self) -> str | None:
         timed = ("service_time_p50", "service_time_p100", "latency_p99", "latency_mean") if self.paced else ()
         return next((name for name in (*timed, "throughput", *self.metrics) if name in self.metrics), None)
+
+
+def missed_rate(reached: float, requested: float) -> str:
+    return (
+        f"missed its rate: reached {percent(reached / requested)} of the {requested:.10g} a second "
+        "asked for, so the latency measures a backlog"
+    )
 
 
 def _tidy(value: float) -> float:

@@ -1,15 +1,24 @@
-"""vegeta's text and JSON reports."""
+"""vegeta's text and JSON reports.
 
+vegeta estimates percentiles from a t-digest, which is close up to p99. Beyond that, one slow request can move
+the estimate a hundredfold, so an hdrplot table is passed over and the tail is counted from `-buckets`.
+"""
+
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from patchcost_analysis.readers.documents import Node, json_documents
-from patchcost_analysis.readers.model import Draft, case_name, url_path
+from patchcost_analysis.readers.model import PERCENTILES, Draft, Unreadable, case_name, url_path
 from patchcost_analysis.readers.scan import INTEGER, MILLISECONDS, NUMBER, Section, find, find_all, sections
 
 _HEADING = r"Requests \[total[a-z, ]{0,30}\] "
 # Consoles mangle the µ in several ways, so any other sign before the s is one.
 _DURATION_PART = rf"({NUMBER})(ns|ms|s|m|h|[^\d.]{{1,3}}s)"
+# The last responses of any attack arrive after its end. Only a longer wait is a backlog.
+_GRACE_SECONDS = 1
+_WIDEST_BUCKET = 1.05
+_LEVELS = [level for level in PERCENTILES if level <= 99.99]
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,8 @@ class _Report:
     first_error: str
     began: str = ""
     command: str = ""
+    counted: dict[float, float] = field(default_factory=dict)
+    """In ms, the percentiles that a histogram pins down."""
 
     @property
     def offered(self) -> float:
@@ -43,6 +54,10 @@ def read(text: str) -> list[Draft]:
     drafts: list[Draft] = []
     for index, report in enumerate(reports):
         draft = _measure(report)
+        if "1/(1-Percentile)" in text and not report.counted:
+            draft.warnings.append(
+                "hdrplot's tail is too rough to use; `-type=json -buckets` gives p99.9 and up"
+            )
         if index and _continues(reports[index - 1], report):
             drafts.pop()
             draft.warnings.append(
@@ -129,7 +144,26 @@ def _from_json(node: Node, before: str) -> _Report:
         first_error=Node({"errors": errors[0]}).text("errors") if errors and isinstance(errors, list) else "",
         began=node.text("earliest"),
         command=_command(before),
+        counted=_counted(node) if "buckets" in node else {},
     )
+
+
+def _counted(node: Node) -> dict[float, float]:
+    """A bucket is named by its lower bound in ns, and reaches to the next."""
+    buckets, latencies, requests = node.child("buckets"), node.child("latencies"), node.number("requests")
+    counts = sorted((int(key), buckets.number(key)) for key in buckets.data if re.fullmatch(INTEGER, key))
+    if sum(count for _, count in counts) != requests:
+        raise Unreadable(f"the buckets do not add up to the {requests:.0f} requests")
+    least, most = latencies.optional("min") or 0, latencies.optional("max") or math.inf
+    found, below = {}, 0.0
+    for (start, count), (end, _) in zip(counts, [*counts[1:], (most, 0)], strict=False):
+        low, high = max(start, least), min(end, most)
+        for level in _LEVELS:
+            rank = math.ceil(round(requests * level / 100, 6))
+            if below < rank <= below + count and low <= high <= low * _WIDEST_BUCKET:
+                found[level] = (low + (high - low) * (rank - below - 0.5) / count) / 1e6
+        below += count
+    return found
 
 
 def _command(before: str) -> str:
@@ -149,10 +183,11 @@ def _measure(report: _Report) -> Draft:
     elif seconds > 0:
         draft.throughput((report.requests - report.failed) / seconds, "req/s")
     draft.bandwidth(report.bytes_in / seconds if seconds > 0 else None)
-    draft.latency(
-        report.latencies.get("mean"),
-        {level: report.latencies.get(str(level), 0) for level in (50, 90, 95, 99)},
-    )
+    estimated = {float(level): report.latencies.get(str(level), 0) for level in (50, 90, 95, 99)}
+    draft.latency(report.latencies.get("mean"), estimated | report.counted)
+    if report.attack_seconds > 0:
+        backlog = max(0, report.wait_seconds - _GRACE_SECONDS)
+        draft.pace = (report.requests - 1) / (report.attack_seconds + backlog)
     draft.errors(report.failed, report.requests, "of {total} requests failed")
     if draft.faults and report.failed and report.first_error:
         draft.faults.append(f"the first error: {report.first_error[:200]}")
@@ -163,7 +198,7 @@ def _measure(report: _Report) -> Draft:
             f"it sent {report.offered:.6g} requests a second, not a round rate: "
             "if the rate was fixed, the client missed it"
         )
-    if report.wait_seconds > max(1, report.attack_seconds * 0.1):
+    if report.wait_seconds > max(_GRACE_SECONDS, report.attack_seconds * 0.1):
         draft.warnings.append(
             f"the last response came {report.wait_seconds:.3g} s after the attack: a backlog"
         )

@@ -31,8 +31,8 @@ class CaseView:
     context: tables.Table
 
 
-def render(analysis: Analysis) -> str:
-    environment = jinja2.Environment(
+def environment() -> jinja2.Environment:
+    made = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -40,11 +40,17 @@ def render(analysis: Analysis) -> str:
         lstrip_blocks=True,
         finalize=lambda value: words.printable(value) if type(value) is str else value,
     )
-    environment.filters["commands"] = _commands
+    made.filters["commands"] = _commands
+    return made
+
+
+def render(analysis: Analysis, capacity: Markup | None = None) -> str:
+    """`capacity` is a plan's section, to follow the answer."""
     record = analysis.study.record
     inventory = [word for source in (record.inventory if record else ()) for word in ("-i", source)]
     with charts.style():
-        return environment.get_template("report.html").render(
+        return environment().get_template("report.html").render(
+            capacity=capacity,
             analysis=analysis,
             study=analysis.study,
             record=record,
@@ -53,7 +59,9 @@ def render(analysis: Analysis) -> str:
             overviews={name: list(_overview(analysis, name)) for name in analysis.host_classes},
             cases=list(_cases(analysis)),
             noise={name: _noise(analysis, name) for name in analysis.host_classes},
-            command=shlex.join(["patchcost", "run", "campaign.yml", *inventory]),
+            command=shlex.join(
+                ["patchcost", "run", "campaign.yml", *inventory, *["--smoke"] * analysis.study.smoke]
+            ),
             tables=tables,
             words=words,
         )

@@ -11,6 +11,7 @@ from patchcost_analysis.report.findings import findings
 def render(analysis: Analysis) -> str:
     study = analysis.study
     document = {
+        "smoke": study.smoke,
         "emulated": analysis.emulated,
         "warnings": list(analysis.warnings),
         "name": study.name,
@@ -24,6 +25,7 @@ def render(analysis: Analysis) -> str:
         "noise": _objects(analysis.noise),
         "left_out": _objects(analysis.left_out),
         "states": _objects(study.states),
+        "rates": [{"workload": w, "case": case, "rate": rate} for (w, case), rate in study.rates.items()],
         "notes": list(study.notes),
     }
     # An item a line: easy to grep, and json's fast encoder does not indent.

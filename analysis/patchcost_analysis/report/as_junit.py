@@ -14,7 +14,7 @@ COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def render(analysis: Analysis) -> str:
-    label = "emulated: " if analysis.emulated else ""
+    label = "smoke: " * analysis.study.smoke + "emulated: " * analysis.emulated
     root = ElementTree.Element("testsuites", name=printable(label + analysis.study.name))
     suites: dict[str, list[Comparison]] = defaultdict(list)
     for c in analysis.primaries:

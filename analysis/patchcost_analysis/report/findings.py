@@ -47,6 +47,8 @@ def lead(analysis: Analysis) -> list[str]:
         variant = next(iter(analysis.study.baselines))
         if not analysis.levels:
             return [f"No run of {variant} was valid, so there is no figure."]
+        if analysis.study.smoke:
+            return [f"Only {variant} ran. Run the campaign without --smoke to measure it."]
         return [
             f"Only {variant} was measured, so these are absolute figures. "
             "`patchcost compare` sets two results folders side by side."
@@ -103,6 +105,8 @@ class _Variant:
             return f"{subject} ran in the same state as {self.baseline}, {ending}."
         if not self.measured:
             return f"{subject} {'failed' if self.by['failed'] else 'was skipped'}, and has no figure."
+        if self.study.smoke and not self.by["failed"]:
+            return f"{subject} ran{self._share('inconclusive')}. A smoke run does not show what it costs."
         if self.by["failed"]:
             worse = f", and is worse than {self.baseline} in {len(self.by['worse'])}" * bool(self.by["worse"])
             return f"{subject} failed{self._share('failed')}{worse}."
@@ -132,7 +136,7 @@ class _Variant:
                     yield f"Also {outcome}: {listing(others, 2)}."
         if self.by["within-margin"] and self.outcome != "within-margin":
             yield f"Within {self.margin}: {_cases(self.by['within-margin'])}."
-        if self.by["inconclusive"] and not self.control:
+        if self.by["inconclusive"] and not self.control and not self.study.smoke:
             yield self._doubt(self.by["inconclusive"])
         if hidden := self._hidden_cpu():
             yield f"A cost may be hidden in {hidden.label}: {_effect(hidden)}."
@@ -183,6 +187,9 @@ class _Variant:
             return ""
         if self.unchanged:
             return "Do not read this as free. Find out why the change did not take effect, and measure again."
+        if self.study.smoke:
+            mend = "Mend the cause, then run" if self.outcome == "failed" or self.broke else "Run"
+            return f"{mend} the campaign without --smoke to measure it."
         if self.outcome == "failed":
             return "Do not roll it out on this evidence. Mend the cause and measure again."
         if self.control:

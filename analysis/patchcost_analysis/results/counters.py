@@ -67,7 +67,8 @@ def _reading(text: str) -> tuple[float, list[int], int | None]:
     return float(uptime[0]), [int(word) for word in fields["cpu"][:8]], switches
 
 
-def client_use(lines: str | list[str]) -> ClientUse | None:
+def client_use(lines: str | list[str], least_seconds: float = 0) -> ClientUse | None:
+    """Of the threads that lived for `least_seconds`."""
     threads: dict[str, list[tuple[float, int, int]]] = defaultdict(list)
     for line in lines.splitlines() if isinstance(lines, str) else lines:
         try:
@@ -75,7 +76,8 @@ def client_use(lines: str | list[str]) -> ClientUse | None:
             threads[thread].append((float(uptime), int(running), int(waiting)))
         except ValueError:
             continue  # A thread that ends while it is being read leaves half a line.
-    uses = [_thread_use(r) for r in threads.values() if r[-1][0] - r[0][0] >= MIN_THREAD_SECONDS]
+    least = max(least_seconds, MIN_THREAD_SECONDS)
+    uses = [_thread_use(r) for r in threads.values() if r[-1][0] - r[0][0] >= least]
     return ClientUse(*map(max, zip(*uses, strict=True))) if uses else None
 
 

@@ -10,13 +10,14 @@ from statistics import median
 from urllib.parse import unquote
 
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.metrics import usual_direction
+from patchcost_analysis.metrics import SET_BY_RATE, usual_direction
 from patchcost_analysis.results.files import read_manifest
 from patchcost_analysis.results.history import Fate, History
 from patchcost_analysis.results.models import Host, Manifest, Schedule, State, load, validate
 from patchcost_analysis.results.runs import JudgedRun, judge_file
 from patchcost_analysis.results.state import fingerprint, state_table
 from patchcost_analysis.samples.table import Sample, frame_of
+from patchcost_analysis.series import case_label
 from patchcost_analysis.study import SUPERSEDED, Design, Outcome, Record, StateTable, Study
 
 # With fewer busy ticks in a run, one tick more or less is over 2% of the CPU for each operation.
@@ -44,6 +45,8 @@ def load_folder(folder: Path) -> Study:
         states=tuple(loader.state_tables()),
         exposes={name: tuple(variant.exposes) for name, variant in manifest.variants.items()},
         record=loader.record(),
+        smoke=manifest.smoke,
+        rates=loader.rates,
     )
 
 
@@ -57,6 +60,13 @@ class _Loader:
         self.hosts = {host.host: host for host in hosts}
         self._refuse_contradictions()
         self.tools: dict[str, set[str]] = defaultdict(set)
+        self.rates = {
+            (workload, case): spec.rate
+            for workload, plan in self.manifest.workloads.items()
+            for case, spec in plan.cases.items()
+            if spec.rate
+        }
+        self.too_idle: list[str] = []
         self.states: dict[Boot, State] = {}
         self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
         for trial in sorted(folder.glob("trials/*/*/")):
@@ -101,15 +111,20 @@ class _Loader:
     def samples(self) -> Iterator[Sample]:
         for host, (workload, plan) in product(self.targets(), self.manifest.workloads.items()):
             for (case, spec), variant in product(plan.cases.items(), self.manifest.variants):
-                unit, better = usual_direction(spec.primary)
+                primary = "latency_mean" if spec.rate and spec.primary in SET_BY_RATE else spec.primary
+                unit, better = usual_direction(primary)
                 blank = Sample(
-                    host.host, "1", variant, workload, case, spec.primary, unit=unit, better=better,
+                    host.host, "1", variant, workload, case, primary, unit=unit, better=better,
                     primary=True, valid=False, host_class=host.host_class, emulated=host.emulated,
                 )  # fmt: skip
                 if variant in host.skipped:
                     yield blank._replace(outcome=Outcome.SKIPPED, reason=host.skipped[variant])
                 else:
-                    yield from _rows(list(self._runs(blank)))
+                    runs = list(self._runs(blank))
+                    enough_ticks = _enough_ticks([run for _, run in runs])
+                    if enough_ticks is False and (workload, case) in self.rates:
+                        self.too_idle.append(case_label(workload, case))
+                    yield from _rows(runs, bool(enough_ticks))
 
     def _runs(self, blank: Sample) -> Iterator[tuple[Sample, JudgedRun]]:
         for block, order in enumerate(self.schedule.hosts.get(blank.host, []), 1):
@@ -129,7 +144,12 @@ class _Loader:
                     yield row._replace(run=str(number)), self._judge(files.get(number), fate, row)
 
     def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
-        run = judge_file(path, row.metric) if path else JudgedRun(faults=("its file is missing",))
+        case = row.workload, row.case
+        run = JudgedRun(faults=("its file is missing",))
+        if path:
+            run = judge_file(path, row.metric, self.rates.get(case))
+        if run.rate:
+            self.rates[case] = run.rate
         for tool, version in run.tools.items():
             self.tools[tool].add(version or "version not given")
         if fate.reason:
@@ -142,6 +162,11 @@ class _Loader:
         yield from self.history.notes()
         for host in self.hosts.values():
             yield from (f"Preflight on {host.host}: {warning}" for warning in host.warnings)
+        for label in self.too_idle:
+            yield (
+                f"{label}: at this rate a run used under {MIN_BUSY_TICKS} clock ticks of a target, too few "
+                "to give CPU for each operation. Lengthen the run or raise the rate."
+            )
 
     def state_tables(self) -> Iterator[StateTable]:
         classes: dict[str, dict[str, list[State]]] = defaultdict(lambda: defaultdict(list))
@@ -171,11 +196,14 @@ def _json_files(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.glob(pattern) if not path.name.startswith("._"))
 
 
-def _rows(runs: list[tuple[Sample, JudgedRun]]) -> Iterator[Sample]:
+def _enough_ticks(runs: list[JudgedRun]) -> bool | None:
+    """Judged for all these runs at once: dropping only those with few ticks would keep the dearer ones."""
+    ticks = [run.busy_ticks for run in runs if not run.faults]
+    return median(ticks) >= MIN_BUSY_TICKS if ticks else None
+
+
+def _rows(runs: list[tuple[Sample, JudgedRun]], enough_ticks: bool) -> Iterator[Sample]:
     """The rows of one case and variant on one host."""
-    # Judged for all these runs at once: dropping only those with few ticks would keep the dearer ones.
-    ticks = [run.busy_ticks for _, run in runs if not run.faults]
-    enough_ticks = bool(ticks) and median(ticks) >= MIN_BUSY_TICKS
     for blank, run in runs:
         row = blank._replace(valid=not run.faults, reason="; ".join(run.faults))
         metrics = [m for m in run.metrics if enough_ticks or not m.name.startswith("cpu_per_op")]

@@ -26,6 +26,7 @@ class Variant(Model):
 
 class Case(Model):
     primary: str = "throughput"
+    rate: float | None = Field(None, gt=0)
 
 
 class Workload(Model):
@@ -44,6 +45,8 @@ class Manifest(Model):
     variants: dict[str, Variant]
     workloads: dict[str, Workload] = Field(min_length=1)
     attribution: bool = False
+    smoke: bool = False
+    profile: bool = False
 
     @model_validator(mode="after")
     def _baseline_is_a_variant(self) -> "Manifest":
@@ -103,6 +106,10 @@ class Run(Model):
     stderr: str = ""
     seconds: float | None = None
     operations: float | None = None
+    rate: float | None = Field(None, ge=0)
+    extract: dict[str, Any] | None = None
+    select: str = ""
+    background: bool = False
     tools: dict[str, str | None] = {}
     problems: list[str] = []
     ticks: int = Field(100, gt=0)

@@ -1,12 +1,15 @@
 """One saved run: its figures, and whether they may be used."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from patchcost_analysis import readers
 from patchcost_analysis.errors import InputError
+from patchcost_analysis.metrics import SET_BY_RATE, operations_needed
 from patchcost_analysis.readers import Measurement, Metric
+from patchcost_analysis.readers.model import RATE_REACHED, missed_rate
 from patchcost_analysis.results.counters import PINNED_PCT, ClientUse, CpuUse, client_use, cpu_use
 from patchcost_analysis.results.models import Run, load
 
@@ -16,6 +19,10 @@ SHORT_COUNTED = 0.25
 CLIENT_PINNED_PCT = 25
 CLIENT_WAITING_PCT = 25
 LOAD_HOST_BUSY_PCT = 90
+RATE_EXCEEDED = 1.2
+# These spend much of a run starting and stopping, in short processes that use a whole CPU.
+RACES = ("rally", "opensearch-benchmark")
+RACE_THREAD_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -24,38 +31,54 @@ class JudgedRun:
     faults: tuple[str, ...] = ()
     busy_ticks: int = 0
     tools: dict[str, str | None] = field(default_factory=dict)
+    rate: float | None = None
 
 
-def judge_file(path: Path, primary: str) -> JudgedRun:
+def judge_file(path: Path, primary: str, rate: float | None = None) -> JudgedRun:
     try:
-        return judge(load(Run, path), primary)
+        return judge(load(Run, path), primary, rate)
     except InputError as error:
         return JudgedRun(faults=(f"its file is damaged: {str(error).replace(str(path), path.name)}",))
 
 
-def judge(run: Run, primary: str) -> JudgedRun:
+def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
+    """`rate` is what the other runs of the case were offered."""
     faults = list(run.problems)
+    if rate and run.rate and not math.isclose(rate, run.rate):
+        faults.append(f"it was offered {run.rate:.10g} operations a second, and not the case's {rate:.10g}")
+    rate = rate or run.rate or None
+    name = _client_name(run)
     if run.exit_status != 0:
         last_words = run.stderr.strip().rpartition("\n")[2][:200]
-        faults.append(f"{run.reader} exited with status {run.exit_status}: {last_words}".removesuffix(": "))
+        faults.append(f"{name} exited with status {run.exit_status}: {last_words}".removesuffix(": "))
     try:
-        measured = _only_measurement(run)
+        measured, alone = _measurement(run)
     except InputError as error:
-        return JudgedRun(faults=tuple(faults or [str(error)]), tools=run.tools)
+        return JudgedRun(faults=tuple(faults or [str(error)]), tools=run.tools, rate=rate)
     if not measured.valid:
         faults.extend(measured.notes or ["the tool reported errors"])
 
     target = cpu_use(run.target_before, run.target_after)
     load_host = cpu_use(run.client_before, run.client_after)
-    client = client_use(run.client_threads)
+    race = run.reader in RACES
+    client = client_use(
+        run.client_threads, load_host.seconds * RACE_THREAD_SHARE if race and load_host else 0
+    )
     seconds = _length(run, measured)
     faults.extend(_shortness(run, measured, seconds or (target.seconds if target else None)))
     faults.extend(_saturation(client, load_host))
+    if rate and measured.valid:
+        faults.extend(_missed_rate(run, measured, rate))
 
-    metrics = list(measured.metrics)
+    # With no rate in the plan, nothing later could tell this throughput from a result.
+    throttled = measured.paced and not rate and primary not in SET_BY_RATE
+    metrics = [metric for metric in measured.metrics if not (throttled and metric.name in SET_BY_RATE)]
     if target:
-        metrics.extend(_target_metrics(target, measured.operations or run.operations, run.ticks))
-        if seconds:
+        # The counters can be shared out among the operations only when they saw no other work.
+        own_work = alone and not race and not run.background
+        operations = (measured.operations or run.operations) if own_work else None
+        metrics.extend(_target_metrics(target, operations, run.ticks))
+        if seconds and alone:
             metrics.append(Metric("counter_window", 100 * target.seconds / seconds, "%", "lower"))
     if load_host:
         metrics.append(Metric("load_host_cpu", load_host.percent(load_host.busy), "%", "lower"))
@@ -63,22 +86,68 @@ def judge(run: Run, primary: str) -> JudgedRun:
         metrics.append(Metric("client_cpu", client.running_pct, "%", "lower"))
         metrics.append(Metric("client_wait", client.waiting_pct, "%", "lower"))
     if not faults and all(metric.name != primary for metric in metrics):
-        faults.append(f"the output gives no {primary}")
-    return JudgedRun(tuple(metrics), tuple(faults), target.busy if target else 0, run.tools)
+        faults.append(_absence(primary, run, measured))
+    return JudgedRun(tuple(metrics), tuple(faults), target.busy if target else 0, run.tools, rate)
 
 
-def _only_measurement(run: Run) -> Measurement:
-    source = f"the output of {run.reader}"
+def _client_name(run: Run) -> str:
+    return "the load command" if run.reader == readers.extract.NAME else run.reader
+
+
+def _measurement(run: Run) -> tuple[Measurement, bool]:
+    """The one that the run is about, and whether the output holds no other."""
+    source = f"the output of {_client_name(run)}"
     # dd reports on standard error.
-    found = readers.parse(run.stdout if run.stdout.strip() else run.stderr, tool=run.reader, source=source)
-    if len(found) != 1:
-        raise InputError(f"{source} holds {len(found)} results instead of one")
-    return found[0]
+    text = run.stdout if run.stdout.strip() else run.stderr
+    found = readers.parse(text, run.reader, source, spec=run.extract)
+    chosen = [each for each in found if each.case == run.select] if run.select else found
+    if not chosen:
+        cases = ", ".join(list(dict.fromkeys(each.case for each in found))[:12])
+        raise InputError(f"{source} has no result for {run.select!r}, only for: {cases}")
+    if len(chosen) > 1:
+        which = f" for {run.select!r}" if run.select else ""
+        raise InputError(f"{source} holds {len(chosen)} results{which} instead of one")
+    return chosen[0], len(found) == 1
+
+
+def _absence(primary: str, run: Run, measured: Measurement) -> str:
+    needed = operations_needed(primary)
+    if measured.operations is not None and measured.operations < needed:
+        return (
+            f"too short for {primary}: it needs {needed:,} operations, and the run made "
+            f"{measured.operations:,}; lengthen the run"
+        )
+    if needed > 1 and run.reader in RACES:
+        return f"too short for {primary}: it needs {needed:,} samples; give the task more iterations"
+    if needed > 100 and run.reader == "vegeta":
+        return f"vegeta gives {primary} only with `report -type=json -buckets`, in steps of at most 5%"
+    if run.background and primary.startswith("cpu_per_op"):
+        return f"there is no {primary} under a background load"
+    return f"the output gives no {primary}"
+
+
+def _throughput(measured: Measurement) -> float | None:
+    return next((metric.value for metric in measured.metrics if metric.name == "throughput"), None)
+
+
+def _missed_rate(run: Run, measured: Measurement, rate: float) -> Iterator[str]:
+    reached = measured.pace or _throughput(measured)
+    if reached is None and measured.operations and run.seconds:
+        reached = measured.operations / run.seconds
+    if reached is None:
+        yield "nothing shows that it kept its rate: extract its throughput or its operations"
+        return
+    # pgbench draws its arrivals at random, so a count of n is off by the root of n with no fault at all.
+    chance = 4 / math.sqrt(rate * measured.seconds) if run.reader == "pgbench" and measured.seconds else 0
+    if reached < rate * min(RATE_REACHED, 1 - chance):
+        yield missed_rate(reached, rate)
+    elif reached > rate * max(RATE_EXCEEDED, 1 + chance):
+        yield f"did not keep to its rate: {reached:.6g} operations a second, where {rate:.10g} were asked for"
 
 
 def _length(run: Run, measured: Measurement) -> float | None:
     """redis-benchmark's CSV gives neither a time nor a count, but the count asked for and the rate do."""
-    rate = next((metric.value for metric in measured.metrics if metric.name == "throughput"), None)
+    rate = _throughput(measured)
     return measured.seconds or (run.operations / rate if run.operations and rate else None)
 
 

@@ -23,7 +23,7 @@ from patchcost_analysis.study import (
 )
 
 REQUIRED = ("host", "block", "variant", "workload", "metric", "value", "unit", "better")
-OPTIONAL = {*Sample._fields, "baseline", "control", "margin_pct", "design"}
+OPTIONAL = {*Sample._fields, "baseline", "control", "margin_pct", "design", "smoke", "rate"}
 TRUTH = {
     **dict.fromkeys(["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai"], True),
     **dict.fromkeys(["false", "no", "n", "f", "0", "0.0", "falsch", "faux"], False),
@@ -50,6 +50,8 @@ def load_csv(path: Path, baseline: str | None = None) -> Study:
         controls=frozenset(samples.loc[sheet.flag("control", False), "variant"].unique()),
         design=sheet.setting("design", _one_of({d.value: d for d in Design}), Design.BLOCKS),
         notes=tuple(notes),
+        smoke=bool(sheet.flag("smoke", False).any()),
+        rates=sheet.rates(),
     )
 
 
@@ -156,6 +158,24 @@ class _Sheet:
                 again.idxmax(), "an earlier row has the same host, block, variant, case, metric and run"
             )
         return frame["run"]
+
+    def rates(self) -> dict[tuple[str, str], float]:
+        if "rate" not in self.cells:
+            return {}
+        columns = {name: self.column(name) for name in ("workload", "case")}
+        given = pd.DataFrame(columns | {"rate": self.column("rate", self._rate, 0.0).astype(float)})
+        given = given[given["rate"] > 0].drop_duplicates()
+        self._refuse_mixture(given, ["workload", "case"], "rate", "every run of a case is offered one rate")
+        return {(workload, case): rate for workload, case, rate in given.itertuples(index=False)}
+
+    def _rate(self, text: str) -> float:
+        try:
+            (rate,) = parse_numbers([text], point_is_usual=self.delimiter != ";")
+        except NumberError:
+            rate = 0
+        if not rate > 0:
+            raise ValueError("must be a plain number above 0, such as 1500")
+        return float(rate)
 
     def baselines(self, variants: list[str]) -> dict[str, str]:
         if "baseline" not in self.cells:

@@ -11,8 +11,11 @@ def samples_csv(study: Study) -> str:
     frame["control"] = frame["variant"].isin(study.controls)
     frame["margin_pct"] = study.margin_pct
     frame["design"] = study.design.value
+    frame["smoke"] = study.smoke
+    if study.rates:
+        frame["rate"] = [study.rates.get(case) for case in zip(frame["workload"], frame["case"], strict=True)]
     for column in [*TEXT_COLUMNS, "baseline"]:
         frame[column] = frame[column].map(protect)
-    for column in ["valid", "emulated", "primary", "control"]:
+    for column in ["valid", "emulated", "primary", "control", "smoke"]:
         frame[column] = frame[column].map({True: "true", False: "false"})
     return frame.to_csv(index=False, lineterminator="\n")

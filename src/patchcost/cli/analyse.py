@@ -9,6 +9,7 @@ import typer
 
 from patchcost.errors import WorkError
 from patchcost_analysis import report as reports
+from patchcost_analysis.capacity import report_with_plan
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.gate import Gate, tripping
 from patchcost_analysis.report.formats import Format, format_of
@@ -51,6 +52,9 @@ PrecisionOption = Annotated[
         help="Count the blocks for an interval this narrow. Default: the margin.",
     ),
 ]
+VariantOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The variant to plan for. Default: the only one.")
+]
 
 
 def report(
@@ -61,12 +65,18 @@ def report(
     fail_on: GateOption = None,
     margin: MarginOption = None,
     precision: PrecisionOption = None,
+    fleet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add a capacity plan for this fleet file.")
+    ] = None,
+    variant: VariantOption = None,
 ) -> None:
     """Say what each variant costs, and how sure that is."""
-    chosen = _choose_format(output_format, out, [path])
-    _deliver(
-        reports.analyse(path, baseline, margin_pct=margin, precision_pct=precision), chosen, out, fail_on
-    )
+    if variant and not fleet:
+        raise InputError("--variant chooses what a capacity plan is for, so it needs --fleet")
+    chosen = _choose_format(output_format, out, [path, fleet or path])
+    analysis = reports.analyse(path, baseline, margin_pct=margin, precision_pct=precision)
+    text = report_with_plan(analysis, path, fleet, variant, chosen) if fleet else None
+    _deliver(analysis, chosen, out, fail_on, text)
 
 
 def compare(
@@ -95,10 +105,7 @@ def _choose_format(given: Format | None, out: Path | None, inputs: list[Path]) -
     return given or format_of(out)
 
 
-def _deliver(analysis: "Analysis", chosen: Format, out: Path | None, gates: list[Gate] | None) -> None:
-    if gates and not analysis.comparisons:
-        raise InputError("--fail-on has nothing to judge: there is only one variant")
-    text = reports.render(analysis, chosen)
+def write(text: str, chosen: Format, out: Path | None) -> None:
     if out is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             # Only text is for the terminal; the other formats are files, and say that they are UTF-8.
@@ -110,6 +117,16 @@ def _deliver(analysis: "Analysis", chosen: Format, out: Path | None, gates: list
         except OSError as error:
             raise WorkError(f"{out}: cannot be written: {error.strerror}") from error
         print(f"Wrote {out}", file=sys.stderr)
+
+
+def _deliver(
+    analysis: "Analysis", chosen: Format, out: Path | None, gates: list[Gate] | None, text: str | None = None
+) -> None:
+    if gates and not analysis.comparisons:
+        raise InputError("--fail-on has nothing to judge: there is only one variant")
+    if gates and analysis.study.smoke:
+        raise InputError("--fail-on has nothing to judge: the figures of a smoke run mean nothing")
+    write(text or reports.render(analysis, chosen), chosen, out)
     if tripped := tripping(analysis.comparisons, gates or ()):
         from patchcost_analysis.report.words import listing, printable
 

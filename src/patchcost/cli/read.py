@@ -5,24 +5,20 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from patchcost.cli.options import Format, Shown
+
 if TYPE_CHECKING:
     from patchcost_analysis.readers import Measurement
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 def read(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A benchmark tool's saved output.")],
-    output_format: Annotated[Format, typer.Option("--format", help="How to print it.")] = Format.TEXT,
+    shown: Format = Shown.TEXT,
     tool: Annotated[
         str | None, typer.Option(metavar="NAME", help="Use this reader alone, such as wrk or fio.")
     ] = None,
@@ -31,7 +27,7 @@ def read(
     from patchcost_analysis.readers import read_file
 
     measurements = read_file(file, tool)
-    if output_format is Format.JSON:
+    if shown is Shown.JSON:
         print(json.dumps({"records": [row for each in measurements for row in _records(each)]}, indent=2))
     else:
         print("\n".join(_lines(measurements)))
