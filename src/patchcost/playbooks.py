@@ -191,6 +191,7 @@ class Playbooks:
         *,
         on_task: Callable[[str], None] = lambda _: None,
         cancelled: Callable[[], bool] = lambda: False,
+        forks: int | None = None,
     ) -> Outcome:
         outcome, stray = Outcome(), []
 
@@ -212,6 +213,7 @@ class Playbooks:
             raise Interrupted
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             config = self._config(name, Path(folder), variables, hosts)
+            config.command += ["--forks", str(forks)] if forks else []
             status, _ = Runner(config, event_handler=on_event, cancel_callback=cancelled).run()
         if status == "canceled":
             raise Interrupted
