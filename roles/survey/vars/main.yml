@@ -1,0 +1,9 @@
+---
+survey_scripts: [facts/state.sh, window.sh, history.sh]
+survey_inputs:
+  # The undo record is no part of a survey, and may be closed to this user.
+  STATE: /nonexistent
+  WINDOW: "{{ survey_seconds }}"
+  COUNT_SYSCALLS: "{{ survey_count_syscalls }}"
+  DAYS: "{{ survey_history_days }}"
+survey_time_limit: "{{ survey_seconds | int + 120 }}"

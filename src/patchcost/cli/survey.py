@@ -1,0 +1,105 @@
+"""`patchcost survey` and `patchcost predict`: what a fleet runs, and what to benchmark first."""
+
+import time
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchcost import store
+from patchcost.cli.options import Format, Inventory, Shown, show, tell
+from patchcost.errors import WorkError
+from patchcost_analysis.errors import InputError
+
+
+def _new_folder(out: Path | None) -> Path:
+    """A fleet file gets edited, so none is ever overwritten."""
+    folder = out or Path("results") / f"survey-{datetime.now():%Y%m%d-%H%M%S}"
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder}: --out needs a folder that is new or empty")
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be made: {error.strerror}") from error
+    return folder
+
+
+def survey(
+    inventory: Inventory = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Default: a new folder under results/.")
+    ] = None,
+    seconds: Annotated[int, typer.Option(min=1, max=3600, help="How long to watch each host.")] = 10,
+    limit: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Only these hosts or groups; may be repeated.")
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATTERN", help="The groups that are services, such as 'app_*'; may be repeated."
+        ),
+    ] = None,
+    become: Annotated[bool, typer.Option("--become", help="Become root where that works, for perf.")] = False,
+    syscalls: Annotated[bool, typer.Option(help="Count system calls where perf can.")] = True,
+    prometheus: Annotated[
+        str | None, typer.Option(metavar="URL", help="Take 30-day peaks from node_exporter's figures here.")
+    ] = None,
+    token_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A file with Prometheus's bearer token.")
+    ] = None,
+    forks: Annotated[int, typer.Option(min=1, max=500, help="Hosts to watch at once.")] = 50,
+    shown: Format = Shown.TEXT,
+) -> None:
+    """Look at a fleet, changing nothing: hardware classes, risks, load, and a starting fleet file."""
+    from patchcost.survey import gather, output
+    from patchcost_analysis.monitoring.prometheus import Prometheus, read_token
+    from patchcost_analysis.predict.survey_file import FILE
+
+    if not inventory:
+        raise InputError("name the hosts to survey with -i INVENTORY")
+    server = Prometheus(prometheus, read_token(token_file)) if prometheus else None
+    if server:
+        server.at("vector(1)", time.time())  # a wrong address or token should cost no wait
+    options = gather.Options(seconds, forks, limit or (), become, syscalls)
+    folder = _new_folder(out)
+    try:
+        tell(f"Watching each host for {seconds} s, up to {forks} at a time.")
+        found = gather.compose(gather.ask(inventory, options), group or (), server)
+        data = found.model_dump(mode="json")
+        if found.hosts:
+            store.write_json(folder / FILE, data)
+            store.write_text(folder / output.FLEET_FILE, output.fleet_csv(found))
+    except OSError as error:
+        raise WorkError(f"{error.filename or folder}: {error.strerror}") from error
+    finally:
+        if not any(folder.iterdir()) and out is None:
+            folder.rmdir()
+    show(shown, data, output.text(found))
+    if not found.hosts:
+        raise WorkError("no host could be surveyed")
+    tell(f"\nWrote {folder / FILE} and {folder / output.FLEET_FILE}. Next: patchcost predict {folder}")
+
+
+def predict(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="SURVEY...", help="A survey's folder or file, or a Performance Monitor CSV."),
+    ],
+    results: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A campaign that ran kernel-entry; one for each host class."),
+    ] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the campaign's.")] = None,
+    variant: Annotated[str | None, typer.Option(metavar="NAME", help="Default: each of them.")] = None,
+    shown: Format = Shown.TEXT,
+) -> None:
+    """Estimate each service's cost without rebooting it, to rank what to benchmark first."""
+    from patchcost_analysis.predict import predictions, text
+
+    if not results and (baseline or variant):
+        raise InputError("--baseline and --variant name variants of a campaign; give it with --results")
+    loads = predictions.read_loads(sources)
+    rows = predictions.predict(loads, predictions.read_calibrations(results or (), baseline, variant))
+    show(shown, {"predictions": [asdict(row) for row in rows]}, text.render(rows))

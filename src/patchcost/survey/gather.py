@@ -1,0 +1,125 @@
+"""Run the survey's playbook, and make a survey of what the hosts said."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+from patchcost import cmdline, store
+from patchcost.host.facts import Facts, controller_boot_id
+from patchcost.playbooks import Outcome, Playbooks
+from patchcost.survey import classes, peaks, services, window
+from patchcost.survey.services import Listed
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.monitoring.node_exporter import cpu_history
+from patchcost_analysis.monitoring.prometheus import Prometheus
+from patchcost_analysis.predict.survey_file import Host, Missed, Survey, Window, by_service
+from patchcost_analysis.results.models import State
+
+_PREAMBLE = re.compile(r"^(Data could not be sent to remote host|Failed to connect to the host).*? ssh: ")
+
+
+@dataclass(frozen=True)
+class Options:
+    seconds: int = 10
+    forks: int = 50
+    limit: Sequence[str] = ()
+    become: bool = False
+    count_syscalls: bool = True
+
+
+def ask(inventory: Sequence[str], options: Options) -> Outcome:
+    variables = {
+        "survey_seconds": options.seconds,
+        "survey_become": options.become,
+        "survey_count_syscalls": options.count_syscalls,
+    }
+    with Playbooks(inventory) as playbooks:
+        outcome = playbooks.run("survey", variables, options.limit, forks=options.forks)
+    if not outcome.reports and not outcome.failures:
+        raise InputError(f"{', '.join(inventory)}: there are no hosts in this inventory")
+    return outcome
+
+
+def compose(outcome: Outcome, groups: Sequence[str] = (), prometheus: Prometheus | None = None) -> Survey:
+    reports = {name: outcome.reports.get(name, {}) for name in sorted({*outcome.reports, *outcome.failures})}
+    listed = {
+        name: Listed(
+            report.get("groups", []), str(report.get("service") or ""), str(report.get("address", ""))
+        )
+        for name, report in reports.items()
+    }
+    service_of, notes = services.assign(listed, groups)
+    probes = {name: Facts(report["sections"]) for name, report in reports.items() if "sections" in report}
+    hosts, missed = [], []
+    for name, report in reports.items():
+        if name in probes and (seen := window.parse(probes[name])):
+            hosts.append(_host(name, service_of[name], report, probes[name], seen))
+            continue
+        failure = outcome.failure(name)
+        missed.append(
+            Missed(
+                host=name,
+                service=service_of[name],
+                unreachable=bool(failure and failure.unreachable),
+                reason=_PREAMBLE.sub("", " ".join(failure.cause.split()))
+                if failure
+                else "its /proc/stat counts no CPU time",
+            )
+        )
+    histories = list(_histories(hosts, probes, listed, prometheus, notes))
+    # A campaign reboots neither the controller nor a load host, under any of their names.
+    spared = {controller_boot_id()} | {probes[h.host].state.boot_id for h in hosts if "loadgens" in h.groups}
+    return Survey(
+        created=store.now(),
+        patchcost=version("patchcost"),
+        hosts=hosts,
+        classes=classes.group(
+            hosts, {name for name, facts in probes.items() if facts.state.boot_id in spared}
+        ),
+        services=[peaks.service(own, histories) for own in by_service(hosts).values()],
+        missed=missed,
+        notes=notes,
+    )
+
+
+def _host(name: str, service: str, report: Mapping[str, Any], facts: Facts, seen: Window) -> Host:
+    state, notes = facts.state, list(window.notes(facts))
+    if report.get("become_failed"):
+        notes.append("Becoming root failed, so the survey ran as the login user.")
+    if cmdline.token(state.cmdline):
+        notes.append("A campaign's trial is running, so this is not the normal state or load.")
+    return Host(
+        host=name,
+        service=service,
+        groups=report.get("groups", []),
+        host_class=facts.host_class,
+        emulated=facts.emulated,
+        state=State.model_validate(asdict(state)),
+        invpcid=None if state.pcid is None else "invpcid" in state.cpu_flags,
+        window=seen,
+        risks=list(classes.risks(state)),
+        notes=notes,
+    )
+
+
+def _histories(
+    hosts: Sequence[Host],
+    probes: Mapping[str, Facts],
+    listed: Mapping[str, Listed],
+    prometheus: Prometheus | None,
+    notes: list[str],
+) -> Iterator[peaks.History]:
+    """A history that fails is a note: the hosts have been watched by now, and that is worth keeping."""
+    if prometheus and hosts:
+        aliases = {h.host: [listed[h.host].address, probes[h.host].text("hostname")] for h in hosts}
+        try:
+            recording = cpu_history(prometheus, aliases, days=peaks.DAYS)
+            notes += [f"{note}." for note in recording.notes]
+            yield peaks.from_prometheus(recording)
+        except InputError as error:
+            notes.append(f"No peaks were read from Prometheus: {error}")
+    sysstat = peaks.from_sysstat({host.host: probes[host.host].text("sadf") for host in hosts})
+    notes += sysstat.recording.notes
+    yield sysstat

@@ -1,0 +1,150 @@
+"""A survey as a starting fleet file, and as text for a terminal."""
+
+import csv
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from patchcost.survey.classes import RISKS
+from patchcost.survey.peaks import SHORT_WINDOW
+from patchcost_analysis.predict.load import of_hosts
+from patchcost_analysis.predict.survey_file import Host, HostClass, Survey, by_service
+from patchcost_analysis.predict.text import class_numbers, per_cpu, share
+from patchcost_analysis.report.as_text import _list, _table, _wrap
+from patchcost_analysis.report.tables import Table
+from patchcost_analysis.report.words import count, listing
+from patchcost_analysis.samples.cells import protect
+
+FLEET_FILE = "fleet.csv"
+_COLUMNS = (
+    *("service", "hosts", "peak_cpu_pct", "workload", "host_class", "peak_source", "busiest_core_pct"),
+    *("target_cpu_pct", "spare_hosts", "cost_per_host", "watts_per_host"),
+)
+_STOLEN_PCT = 5
+
+
+def fleet_csv(survey: Survey) -> str:
+    out = io.StringIO()
+    writer = csv.DictWriter(out, _COLUMNS, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for service in survey.services:
+        row = service.model_dump()
+        writer.writerow(
+            {key: protect(value) if isinstance(value, str) else value for key, value in row.items()}
+        )
+    return out.getvalue()
+
+
+def text(survey: Survey) -> str:
+    return "\n\n".join(filter(None, _paragraphs(survey)))
+
+
+def _paragraphs(survey: Survey) -> Iterator[str]:
+    yield f"Surveyed {len(survey.hosts):,} of {count(len(survey.hosts) + len(survey.missed), 'host')}."
+    numbers = class_numbers(group.host_class for group in survey.classes)
+    for group in survey.classes:
+        hosts = [host for host in survey.hosts if host.host_class == group.host_class]
+        title = _wrap(f"Class {numbers[group.host_class]}: {group.host_class}")
+        yield "\n".join([title, *(_wrap(fact, f"  {name:<12}") for name, fact in _facts(group, hosts))])
+    if survey.hosts:
+        yield _table(_peaks(survey, numbers))
+        rates = _table(_rates(survey, numbers))
+        yield f"While watched; rates are for each second of busy CPU:\n{rates}"
+    yield _list("Not surveyed, and left out of the host counts", list(_missed(survey)))
+    yield _list("Notes", list(_notes(survey)))
+
+
+def _tally(values: Iterable[str | None]) -> str:
+    counts = Counter(value or "unknown" for value in values)
+    if len(counts) == 1:
+        return next(iter(counts))
+    return listing([f"{value} ({hosts})" for value, hosts in counts.most_common()], 4)
+
+
+def _facts(group: HostClass, hosts: Sequence[Host]) -> Iterator[tuple[str, str]]:
+    def features(host: Host) -> str:
+        flags = {"PTI": host.state.pti, "PCID": host.state.pcid, "INVPCID": host.invpcid}
+        return ", ".join(f"{'' if on else 'no '}{name}" for name, on in flags.items() if on is not None)
+
+    def platform(host: Host) -> str:
+        return (host.state.hypervisor or "none") + (" (an emulated CPU)" if host.emulated else "")
+
+    yield "hosts", f"{len(hosts):,}: {listing(group.hosts)}"
+    yield "hypervisor", _tally(map(platform, hosts))
+    yield "kernel", _tally(host.state.kernel for host in hosts)
+    yield "microcode", _tally(host.state.microcode for host in hosts)
+    yield "features", _tally(map(features, hosts))
+    for title, start in (("mitigated", "Mitigation"), ("vulnerable", "Vulnerable")):
+        names = Counter(
+            name
+            for host in hosts
+            for name, state in host.state.vulnerabilities.items()
+            if (state or "").removeprefix("KVM: ").startswith(start)
+        )
+        if names:
+            yield (
+                title,
+                ", ".join(n + ("" if k == len(hosts) else f" ({k})") for n, k in sorted(names.items())),
+            )
+    for risk, names_at_risk in group.risks.items():
+        where = "" if len(names_at_risk) == len(hosts) else f" (on {listing(names_at_risk)})"
+        yield "RISK", RISKS[risk] + where
+    yield "benchmark", group.benchmark_host or "none can be rebooted: each is the controller or a load host"
+
+
+def _peaks(survey: Survey, numbers: dict[str, int]) -> Table:
+    rows = [
+        (
+            row.service, str(numbers[row.host_class]), f"{row.hosts:,}", share(row.peak_cpu_pct),
+            share(row.busiest_core_pct), row.peak_source,
+        )
+        for row in survey.services
+    ]  # fmt: skip
+    return Table(("service", "class", "hosts", "peak CPU", "busiest core", "from"), rows, (1, 2, 3, 4))
+
+
+def _rates(survey: Survey, numbers: dict[str, int]) -> Table:
+    rows = []
+    for (service, host_class), hosts in by_service(survey.hosts).items():
+        load = of_hosts(hosts)
+        rates = (load.syscalls, load.context_switches, load.interrupts, load.faults)
+        figures = ("idle", *[""] * 4) if load.idle else (share(load.kernel_share_pct), *map(per_cpu, rates))
+        busiest = [f"{name} ({share(kernel)})" for name, kernel in load.processes[:1]]
+        rows.append((service, str(numbers[host_class]), *figures, "".join(busiest)))
+    headers = (
+        "service",
+        "class",
+        "kernel",
+        "syscalls",
+        "switches",
+        "interrupts",
+        "faults",
+        "busiest (kernel)",
+    )
+    return Table(headers, rows, range(1, 7))
+
+
+def _missed(survey: Survey) -> Iterator[str]:
+    for host in survey.missed:
+        fate = "is unreachable" if host.unreachable else "failed"
+        yield f"{host.host} ({host.service}) {fate}: {host.reason}"
+
+
+def _notes(survey: Survey) -> Iterator[str]:
+    if short := list(
+        dict.fromkeys(row.service for row in survey.services if row.peak_source == SHORT_WINDOW)
+    ):
+        yield (
+            f"The peak of {listing(short)} is only what was seen in a short window, and the real one is "
+            f"likely higher. Give --prometheus, or put the real peak in {FLEET_FILE}."
+        )
+    alike = defaultdict(list)
+    for row in survey.services:
+        for note in row.notes:
+            alike[note].append(row.service)
+    for host in survey.hosts:
+        stolen = [f"The hypervisor took over {_STOLEN_PCT}% of the time, which is not in the CPU figures."]
+        for note in host.notes + stolen * (host.window.steal_pct > _STOLEN_PCT):
+            alike[note].append(host.host)
+    yield from (f"{listing(names)}: {note}" for note, names in alike.items())
+    yield from survey.notes
