@@ -1,0 +1,102 @@
+"""The headroom chart: each service's peak CPU today and after the change, against its limit."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from patchcost_analysis.capacity import summary
+from patchcost_analysis.capacity.plan import Plan
+from patchcost_analysis.capacity.services import Line, Rollout
+from patchcost_analysis.report import charts
+from patchcost_analysis.report.charts import FAINT, INK, SMALL, WIDE, _axes, _named_row, _row, _short, _svg
+
+MOST_SERVICES = 40
+WIDEST_PCT = 200
+TODAY = "#c3ccd8"
+COLOURS = {
+    Rollout.SAFE_NOW: charts.OUTCOMES["better"][0],
+    Rollout.ADD_HOSTS: charts.OUTCOMES["worse"][0],
+    Rollout.NOT_KNOWN: charts.OUTCOMES["inconclusive"][0],
+}
+
+
+def headroom(plan: Plan, *, wide: bool) -> Markup:
+    """Of a large fleet, the services with the least room left."""
+    tightest = sorted(plan.lines, key=lambda line: line.ceiling_pct - _reach(line))[:MOST_SERVICES]
+    drawn = set(map(id, tightest))
+    rows: list[Line | Rollout] = []
+    for stage, lines in plan.stages.items():
+        if own := [line for line in lines if id(line) in drawn]:
+            rows += [stage, *own]
+    axes = _axes(WIDE, 19 * len(rows), 190, 150) if wide else _axes(SMALL, 30 * len(rows), 14, 18)
+    end = min(max(100, *map(_reach, tightest)) * 1.03, WIDEST_PCT)
+    axes.set(xlim=(0, end), ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="peak CPU on today's hosts")
+    axes.xaxis.set_major_locator(MaxNLocator(7 if wide else 5, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}%"))
+    axes.grid(axis="x", visible=wide)
+    _bars(axes, [(y, row) for y, row in enumerate(rows) if isinstance(row, Line)], 0.55 if wide else 0.3)
+    names = summary.service_names(plan)
+    for y, row in enumerate(rows):
+        if isinstance(row, Rollout):
+            _row(axes, 0, y - (0 if wide else 0.1), summary.TITLES[row], colour=COLOURS[row], bold=True)
+        elif wide:
+            _row(axes, 0.012, y, _short(names[row.service, row.host_class], 175))
+            _row(axes, 0.81, y, _figures(row))
+            _row(axes, 1, y, _mark(row), "right", COLOURS[row.rollout], bold=True)
+        else:
+            figures = f"{_figures(row)} {_mark(row)}".strip()
+            _named_row(axes, y - 0.46, names[row.service, row.host_class], figures, FAINT)
+    return _svg(
+        axes, "Each service's peak CPU, today and after the change. The tables give the same figures."
+    )
+
+
+def _bars(axes: Axes, rows: Sequence[tuple[int, Line]], height: float) -> None:
+    heights = [y for y, _ in rows]
+    axes.barh(heights, [line.peak_cpu_pct for _, line in rows], height, color=TODAY)
+    for y, line in rows:
+        today, after, high = line.peak_cpu_pct, line.peak_cpu_after_pct, line.peak_cpu_after_high_pct
+        if after is None:
+            continue
+        colour = COLOURS[line.rollout]
+        if after < today:
+            axes.barh(y, today - after, height, after, color="white", edgecolor=colour, linewidth=0.6)
+        elif line.rollout == Rollout.NOT_KNOWN:
+            axes.barh(
+                y,
+                after - today,
+                height,
+                today,
+                color="#fcf7e6",
+                edgecolor=colour,
+                linewidth=0.6,
+                hatch="////",
+            )
+        else:
+            axes.barh(y, after - today, height, today, color=colour)
+        if high is not None:
+            axes.plot(
+                [after, high], [y, y], color=colour, linewidth=1, marker="|", markevery=[1], markersize=4
+            )
+    ceilings = [line.ceiling_pct for _, line in rows]
+    reach = 0.75 * height
+    axes.vlines(
+        ceilings, [y - reach for y in heights], [y + reach for y in heights], INK, linewidth=1.8, zorder=3
+    )
+
+
+def _reach(line: Line) -> float:
+    return max(line.peak_cpu_pct, line.peak_cpu_after_high_pct or line.peak_cpu_after_pct or 0)
+
+
+def _figures(line: Line) -> str:
+    after = line.peak_cpu_after_pct
+    return f"{line.peak_cpu_pct:.0f} \u2192 {'?' if after is None else f'{min(after, 9999):.0f}%'}"
+
+
+def _mark(line: Line) -> str:
+    if line.vetoes:
+        return line.vetoes[0].removeprefix("busiest-")
+    return f"add {line.hosts_to_add:,}" if line.rollout == Rollout.ADD_HOSTS else ""

@@ -1,0 +1,150 @@
+"""Evidence from the JSON that `patchcost predict` and `patchcost canary` write."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from patchcost_analysis.capacity.campaigns import same_class
+from patchcost_analysis.capacity.evidence import Evidence, Factor, Kind, absent, worst
+from patchcost_analysis.capacity.fleet import Service
+from patchcost_analysis.capacity.measured import EMULATED, WILDEST
+from patchcost_analysis.capacity.sizing import exact
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.report.words import sentence
+from patchcost_analysis.results.models import Model, validate
+from patchcost_analysis.text import read_text
+
+Ratio = Annotated[float, Field(ge=0)]
+
+
+class _Cost(Model):
+    service: str | None = None
+    factor: Ratio | None = None
+    factor_low: Ratio | None = None
+    factor_high: Ratio | None = None
+
+    def cpu(self) -> Factor | None:
+        if self.factor is None:
+            return None
+        ends = [] if self.factor_high is None else [self.factor_low or self.factor, self.factor_high]
+        expected, *bounds = (exact(min(value, WILDEST)) for value in (self.factor, *ends))
+        return Factor.within(expected, bounds)
+
+
+class _Prediction(_Cost):
+    host_class: str | None = None
+    baseline: str | None = None
+    variant: str | None = None
+    basis: str = ""
+    emulated: bool = False
+    notes: list[str] = []
+
+
+class _Predictions(Model):
+    predictions: list[_Prediction]
+
+
+class _Canary(_Cost):
+    load_matched: bool | None = None
+    factor_basis: str | None = None
+
+
+class _CanaryFile(Model):
+    canary: _Canary
+
+
+Document = TypeVar("Document", _Predictions, _CanaryFile)
+
+
+def _load(model: type[Document], path: Path, command: str) -> Document:
+    mend = f"it must be the output of `patchcost {command} --format json`"
+    try:
+        data: Any = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}); {mend}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path}: not usable JSON; {mend}") from error
+    key = next(iter(model.model_fields))
+    if not isinstance(data, dict) or key not in data:
+        raise InputError(f"{path}: there is no {key!r} in it; {mend}")
+    return validate(model, data, path)
+
+
+class Predictions:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._by_service: dict[str, list[_Prediction]] = defaultdict(list)
+        for prediction in _load(_Predictions, path, "predict").predictions:
+            self._by_service[(prediction.service or "").casefold()].append(prediction)
+
+    @property
+    def pairs(self) -> set[tuple[str, str]]:
+        """Each variant that has a figure, with its baseline."""
+        every = (p for group in self._by_service.values() for p in group)
+        return {(p.variant, p.baseline or "") for p in every if p.variant and p.factor is not None}
+
+    def has(self, service: Service) -> bool:
+        return service.service.casefold() in self._by_service
+
+    def find(self, service: Service, variant: str, baseline: str) -> Evidence:
+        label = f"prediction:{self.path.name}"
+        found = [
+            p
+            for p in self._by_service.get(service.service.casefold(), [])
+            if _agree(p.variant, variant) and _agree(p.baseline, baseline)
+        ]
+        if not found:
+            change = f" of {variant}" * bool(variant) + f" against {baseline}" * bool(baseline)
+            return absent(label, f"{self.path.name} has no prediction{change} for it.")
+        own = [
+            p for p in found if not service.host_class or same_class(service.host_class, p.host_class or "")
+        ]
+        return worst([_predicted(label, p, other_class=not own) for p in own or found])
+
+
+def _agree(given: str | None, wanted: str) -> bool:
+    return not given or not wanted or given.casefold() == wanted.casefold()
+
+
+def _predicted(label: str, p: _Prediction, *, other_class: bool) -> Evidence:
+    if (cpu := p.cpu()) is None:
+        return absent(label, "Its prediction has no figure: no campaign has calibrated its host class.")
+    doubts = [EMULATED] * p.emulated
+    if other_class:
+        doubts.append(f"The prediction is for another host class ({p.host_class or 'not named'}).")
+    return Evidence(
+        Kind.PREDICTED, label, p.basis.replace("-", " "), p.host_class or "", cpu, cpu,
+        emulated=p.emulated, other_class=other_class, doubts=tuple(doubts),
+        notes=tuple(map(sentence, p.notes)),
+    )  # fmt: skip
+
+
+class Canary:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        canary = _load(_CanaryFile, path, "canary").canary
+        self.service = canary.service or ""
+        self._evidence = _observed(f"canary:{path.name}", canary)
+
+    def is_of(self, service: Service) -> bool:
+        return self.service.casefold() == service.service.casefold()
+
+    def find(self, service: Service) -> Evidence:
+        if not self.service or self.is_of(service):
+            return self._evidence
+        return self._evidence.adding(notes=[f"The canary was of another service, {self.service}."])
+
+
+def _observed(label: str, canary: _Canary) -> Evidence:
+    if (cpu := canary.cpu()) is None:
+        return absent(label, "Its canary gave no figure for CPU.")
+    doubts = {
+        True: (),
+        False: ("The canary's load did not match, so its figure is not the patch's cost alone.",),
+        None: ("The canary had no request rate, so it is not known that the load matched.",),
+    }[canary.load_matched]
+    basis = (canary.factor_basis or "").replace("_", " ").replace("-", " ")
+    return Evidence(Kind.CANARY, label, basis, cpu=cpu, core=cpu, near_load=True, doubts=doubts)

@@ -1,0 +1,129 @@
+"""What is known of a cost, from whatever source, and how several pieces of that combine."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from fractions import Fraction
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Kind(StrEnum):
+    """From the firmest to the weakest."""
+
+    CANARY = "canary"
+    MEASURED = "measured"
+    PREDICTED = "predicted"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Factor:
+    """After over before. More is worse, so `high` is the bad end."""
+
+    expected: Fraction
+    low: Fraction | None = None
+    high: Fraction | None = None
+
+    @classmethod
+    def within(cls, expected: Fraction, ends: Sequence[Fraction]) -> "Factor":
+        """Hosts with unequal numbers of blocks can leave the pooled figure outside their interval."""
+        return cls(expected, min(expected, *ends), max(expected, *ends)) if ends else cls(expected)
+
+    def times(self, ratio: Fraction) -> "Factor":
+        return Factor.within(self.expected * ratio, [end * ratio for end in (self.low, self.high) if end])
+
+    @property
+    def worst(self) -> Fraction:
+        return self.expected if self.high is None else self.high
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    kind: Kind
+    label: str
+    basis: str = ""  # what the factor was taken from, in a few words
+    host_class: str = ""
+    cpu: Factor | None = None  # in a host's CPU use
+    core: Factor | None = None  # in one thread's: the same, before any change in CPU count
+    slowness: Factor | None = None  # 1/r, where throughput was free to fall
+    latency: Mapping[str, Factor] = field(default_factory=dict)  # by "p99", "mean" and so on
+    latency_ms: Mapping[str, Fraction] = field(default_factory=dict)  # after, at the bad end
+    near_load: bool = False  # taken at or near the service's own load
+    emulated: bool = False
+    other_class: bool = False
+    doubts: tuple[str, ...] = ()  # each keeps a service from being called safe
+    notes: tuple[str, ...] = ()
+
+    def adding(self, *, doubts: Iterable[str] = (), notes: Iterable[str] = ()) -> "Evidence":
+        return replace(self, doubts=_once([*self.doubts, *doubts]), notes=_once([*self.notes, *notes]))
+
+
+def absent(label: str, why: str) -> Evidence:
+    return Evidence(Kind.NONE, label, doubts=(why,))
+
+
+def worst(pieces: Sequence[Evidence]) -> Evidence:
+    """The dearest piece, with the worst bad end of them all: a noisy case may hide a larger cost."""
+    dearest = max(pieces, key=lambda piece: piece.cpu.expected if piece.cpu else 0)
+    return _combined(pieces, dearest, max, lambda piece: piece.label)
+
+
+def weighted(label: str, shares: Sequence[Fraction], pieces: Sequence[Evidence]) -> Evidence:
+    """The bad end has every part at its own. The parts share their boots, so their errors may not cancel."""
+
+    def mean(values: Sequence[Fraction]) -> Fraction:
+        return sum((share * value for share, value in zip(shares, values, strict=True)), Fraction(0))
+
+    kind = max((piece.kind for piece in pieces), key=list(Kind).index)
+    host_class = "; ".join(_once(piece.host_class for piece in pieces if piece.host_class))
+    mixed = _combined(pieces, Evidence(kind, label, "a weighted mix", host_class), mean, lambda _: label)
+    if mixed.cpu is None:
+        return mixed
+    # Shares are of CPU time. They say nothing of which part a slow request belongs to.
+    slowest = worst(pieces)
+    return replace(mixed, latency=slowest.latency, latency_ms=slowest.latency_ms)
+
+
+def _combined(
+    pieces: Sequence[Evidence],
+    face: Evidence,
+    join: Callable[[Sequence[Fraction]], Fraction],
+    label: Callable[[Evidence], str],
+) -> Evidence:
+    if unknown := [piece for piece in pieces if piece.cpu is None]:
+        return Evidence(Kind.NONE, label(unknown[0]), doubts=_once(d for p in unknown for d in p.doubts))
+
+    def figure(values: Sequence[Fraction | None]) -> Fraction | None:
+        given = [value for value in values if value is not None]
+        return join(given) if len(given) == len(values) else None
+
+    def factor(factors: Sequence[Factor | None]) -> Factor | None:
+        given = [f for f in factors if f]
+        if len(given) < len(factors):
+            return None
+        lows, highs = [f.low for f in given], [f.high for f in given]
+        return Factor(join([f.expected for f in given]), figure(lows), figure(highs))
+
+    return replace(
+        face,
+        cpu=factor([piece.cpu for piece in pieces]),
+        core=factor([piece.core for piece in pieces]),
+        slowness=factor([piece.slowness for piece in pieces]),
+        latency=_by_key([piece.latency for piece in pieces], factor),
+        latency_ms=_by_key([piece.latency_ms for piece in pieces], figure),
+        near_load=all(piece.near_load for piece in pieces),
+        emulated=any(piece.emulated for piece in pieces),
+        other_class=any(piece.other_class for piece in pieces),
+        doubts=_once(doubt for piece in pieces for doubt in piece.doubts),
+        notes=_once(note for piece in pieces for note in piece.notes),
+    )
+
+
+def _by_key(maps: Sequence[Mapping[str, T]], join: Callable[[list[T | None]], T | None]) -> dict[str, T]:
+    return {key: joined for key in maps[0] if (joined := join([m.get(key) for m in maps])) is not None}
+
+
+def _once(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(items))

@@ -1,0 +1,135 @@
+"""One service's line in the plan."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from patchcost_analysis.capacity.evidence import Evidence, Kind
+from patchcost_analysis.capacity.fleet import Service
+from patchcost_analysis.capacity.limits import check_limits
+from patchcost_analysis.capacity.sizing import ceiling_pct, hosts_after
+
+SHORT_WINDOW = "Its peak is from a short window, and the real one may be far higher; enter that instead."
+NO_INTERVAL = "The cost has no interval, so its bad end is unknown."
+SATURATED = "Its CPUs are full today, so the real demand, and the hosts that it needs, may be higher."
+
+
+class Rollout(StrEnum):
+    SAFE_NOW = "safe-now"
+    ADD_HOSTS = "safe-after-adding-hosts"
+    NOT_KNOWN = "not-known-yet"
+
+
+@dataclass(frozen=True)
+class Line:
+    """docs/capacity.md describes each field. What does not exist is None."""
+
+    service: str
+    host_class: str
+    hosts: int
+    rollout: Rollout
+    peak_cpu_pct: float
+    peak_cpu_after_pct: float | None
+    peak_cpu_after_high_pct: float | None
+    target_cpu_pct: float
+    spare_hosts: int
+    ceiling_pct: float
+    headroom_used_pct: float | None
+    room_for_cost_pct: float | None
+    shortfall_hosts: int
+    extra_hosts: int | None
+    extra_hosts_high: int | None
+    hosts_to_add: int | None
+    shortfall_cost: float | None
+    extra_cost: float | None
+    extra_cost_high: float | None
+    extra_watts: float | None
+    extra_watts_high: float | None
+    workload: str
+    evidence: Kind
+    evidence_from: str
+    evidence_basis: str
+    evidence_host_class: str
+    emulated: bool
+    other_host_class: bool
+    factor: float | None
+    factor_low: float | None
+    factor_high: float | None
+    peak_source: str
+    busiest_core_after_pct: float | None
+    disk_busy_after_pct: float | None
+    latency_after_ms: float | None
+    vetoes: tuple[str, ...]
+    reasons: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def plan_service(service: Service, evidence: Evidence, disk: Evidence | None) -> Line:
+    cpu, peak, ceiling = evidence.cpu, service.peak_cpu_pct, ceiling_pct(service)
+    factor, low, high = (cpu.expected, cpu.low, cpu.high) if cpu else (None, None, None)
+    today = hosts_after(service, 1)
+    shortfall = today - service.hosts
+    extra, extra_high = (None if f is None else hosts_after(service, f) - today for f in (factor, high))
+    to_add = None if extra_high is None else shortfall + extra_high
+    limits = check_limits(service, evidence, disk, service.hosts + (to_add or 0))
+    reasons = (*evidence.doubts, *_doubts(service, evidence), *limits.vetoes.values())
+    return Line(
+        service=service.service,
+        host_class=service.host_class,
+        hosts=service.hosts,
+        rollout=Rollout.NOT_KNOWN if reasons else Rollout.ADD_HOSTS if to_add else Rollout.SAFE_NOW,
+        peak_cpu_pct=float(peak),
+        peak_cpu_after_pct=_times(peak, factor),
+        peak_cpu_after_high_pct=_times(peak, high),
+        target_cpu_pct=float(service.target_cpu_pct),
+        spare_hosts=service.spare_hosts,
+        ceiling_pct=float(ceiling),
+        headroom_used_pct=float(100 * peak * (factor - 1) / (ceiling - peak))
+        if factor is not None and ceiling > peak
+        else None,
+        room_for_cost_pct=max(float(100 * ceiling / peak) - 100, 0.0) if peak else None,
+        shortfall_hosts=shortfall,
+        extra_hosts=extra,
+        extra_hosts_high=extra_high,
+        hosts_to_add=to_add,
+        shortfall_cost=_times(service.cost_per_host, shortfall),
+        extra_cost=_times(service.cost_per_host, extra),
+        extra_cost_high=_times(service.cost_per_host, extra_high),
+        extra_watts=_times(service.watts_per_host, extra),
+        extra_watts_high=_times(service.watts_per_host, extra_high),
+        workload=service.workload,
+        evidence=evidence.kind,
+        evidence_from=evidence.label if cpu else "",
+        evidence_basis=evidence.basis,
+        evidence_host_class=evidence.host_class,
+        emulated=evidence.emulated,
+        other_host_class=evidence.other_class,
+        factor=_float(factor),
+        factor_low=_float(low),
+        factor_high=_float(high),
+        peak_source=service.peak_source,
+        busiest_core_after_pct=_float(limits.busiest_core_after_pct),
+        disk_busy_after_pct=_float(limits.disk_busy_after_pct),
+        latency_after_ms=_float(limits.latency_after_ms),
+        vetoes=tuple(limits.vetoes),
+        reasons=reasons,
+        notes=(*evidence.notes, *limits.notes),
+    )
+
+
+def _doubts(service: Service, evidence: Evidence) -> Iterator[str]:
+    if evidence.cpu and evidence.cpu.high is None:
+        yield NO_INTERVAL
+    if service.short_window:
+        yield SHORT_WINDOW
+    if service.peak_cpu_pct == 100:
+        yield SATURATED
+
+
+def _times(a: Fraction | None, b: Fraction | int | None) -> float | None:
+    return None if a is None or b is None else float(a * b)
+
+
+def _float(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)

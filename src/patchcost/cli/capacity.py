@@ -1,0 +1,56 @@
+"""`patchcost capacity`: what a variant's cost means for a fleet, in hosts, money and a rollout order."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from patchcost.cli.analyse import OutOption, VariantOption, _choose_format, write
+from patchcost_analysis import capacity as plans
+from patchcost_analysis.capacity import PlanFormat
+from patchcost_analysis.report.formats import Format
+
+
+def capacity(
+    fleet: Annotated[
+        Path,
+        typer.Argument(metavar="FLEET", help="A row for each service, as CSV or xlsx. `survey` writes one."),
+    ],
+    results: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH", help="A results folder or a samples CSV; repeat it for each host class."
+        ),
+    ] = None,
+    variant: VariantOption = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What the fleet runs today. Default: the campaign's baseline."),
+    ] = None,
+    predictions: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="JSON from `predict`, for services with no measured workload."),
+    ] = None,
+    canary: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="JSON from `canary`, for the service that it names; may be repeated."
+        ),
+    ] = None,
+    output_format: Annotated[
+        PlanFormat | None, typer.Option("--format", help="Default: by the suffix of --out, else text.")
+    ] = None,
+    out: OutOption = None,
+) -> None:
+    """Say which services have room for a variant, and how many hosts the others need."""
+    chosen = _choose_format(Format(output_format) if output_format else None, out, [fleet])
+    plan = plans.plan_fleet(
+        fleet,
+        results or (),
+        variant=variant,
+        baseline=baseline,
+        predictions=predictions or (),
+        canaries=canary or (),
+    )
+    _choose_format(chosen, out, list(plan.inputs))  # the fleet file may name further inputs
+    write(plans.render(plan, chosen), chosen, out)
