@@ -9,6 +9,17 @@
     - claim
     - role: packages
       packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'client') }}"
+      packages_settings: "{{ patchcost_facts | patchcost_package_settings(patchcost_workloads, 'client') }}"
+  tasks:
+    - name: Set up each workload's client
+      ansible.builtin.include_role:
+        name: workload
+        tasks_from: setup
+      vars:
+        workload_side: client
+      loop: "{{ patchcost_workloads }}"
+      loop_control:
+        loop_var: workload_use
 
 - name: Lock the targets and make them ready for trials
   hosts: targets
@@ -23,7 +34,13 @@
     - drain
     - role: packages
       packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'target', patchcost_boot) }}"
+      packages_settings: "{{ patchcost_facts | patchcost_package_settings(patchcost_workloads, 'target') }}"
   tasks:
+    - name: Install the profiler
+      ansible.builtin.include_role:
+        name: profile
+      when: patchcost_profile
+
     - name: Set up each workload
       ansible.builtin.include_role:
         name: workload

@@ -10,14 +10,16 @@ from pydantic import BaseModel
 
 from patchcost import paths, workloads
 from patchcost.campaign.model import Campaign, Expect, Kernel, Use, Variant
-from patchcost.workloads.choice import params_of
+from patchcost.workloads import model as workload
 
 _TABLE = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def _table(heading: str, rows: Iterable[tuple[str, object, str]]) -> str:
     def shown(default: object) -> str:
-        if default in (None, "", [], {}) or isinstance(default, BaseModel):
+        if isinstance(default, str) and len(default) > 40 and "," in default:
+            return "all"
+        if default in (None, "") or isinstance(default, BaseModel | list | dict):
             return ""
         return (
             "required"
@@ -38,10 +40,13 @@ def tables() -> dict[str, str]:
                 for name, f in model.model_fields.items()
             ),
         )
-        for model in (Campaign, Variant, Kernel, Expect, Use)
+        for model in (
+            *(Campaign, Variant, Kernel, Expect, Use),
+            *(workload.Definition, workload.Param, workload.Tool, workload.Check, workload.Case),
+        )
     }
     for name, definition in workloads.bundled().items():
-        rows = ((key, param.default, param.description) for key, param in params_of(definition).items())
+        rows = ((key, param.default, param.description) for key, param in definition.all_params.items())
         found[name] = _table("parameter", rows)
     for role in paths.ROLES.iterdir():
         options = yaml.safe_load((role / "meta/argument_specs.yml").read_text())["argument_specs"]["main"][
@@ -54,9 +59,11 @@ def tables() -> dict[str, str]:
 
 
 def files() -> dict[Path, str]:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Campaign.model_json_schema()}
-    wanted, made = {paths.ROOT / "docs/campaign.schema.json": json.dumps(schema, indent=2) + "\n"}, tables()
-    for page in (paths.ROOT / "docs").glob("*.md"):
+    wanted, made = {}, tables()
+    for name, model in (("campaign", Campaign), ("workload", workload.Definition)):
+        schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
+        wanted[paths.ROOT / f"docs/{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
+    for page in (paths.ROOT / "docs").rglob("*.md"):
         if _TABLE.search(text := page.read_text()):
             wanted[page] = _TABLE.sub(lambda found: found[1] + made[found[2]] + found[3], text)
     return wanted

@@ -5,6 +5,7 @@ run: the keys that name and describe the run
 client: what run.sh printed
 target: what the counters printed around it, when the client ran on a load host
 versions: what versions.sh printed on each host
+profile: what fold.sh printed, for a profiled run
 """
 
 from pathlib import Path
@@ -23,6 +24,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         super().run(tmp, task_vars)
         args = self._task.args
         record = runs.record(args["run"], args["client"], args["target"], args["versions"])
+        if args.get("profile"):
+            record["profile"] = runs.profile(args["profile"])
         path = runs.path(Path(args["into"]), record)
         try:
             store.write_json(path, record)

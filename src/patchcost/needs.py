@@ -1,8 +1,9 @@
-"""The commands that a campaign needs on a host, and the packages that bring them."""
+"""What a campaign needs on a host: commands, the packages that bring them, and artifacts."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from patchcost import boot
+from patchcost import artifacts, boot
 from patchcost.host.facts import Facts
 from patchcost.workloads import Workload
 from patchcost.workloads.model import Side
@@ -21,3 +22,25 @@ def missing(
     if chosen := boot.choose(method, facts):
         wanted |= {name: package if facts.family else None for name, package in chosen.tools.items()}
     return {name: package for name, package in wanted.items() if not facts.has(name)}
+
+
+def settings(facts: Facts, workloads: Sequence[Workload], side: Side) -> dict[str, str]:
+    """Path → text of the files to place before the missing packages are installed."""
+    tools = [tool for one in workloads for name, tool in one.tools(side).items() if not facts.has(name)]
+    return {path: text for tool in tools for path, text in tool.settings.get(facts.family or "", {}).items()}
+
+
+def profiler(facts: Facts) -> list[str]:
+    """The package that brings perf, if perf is missing."""
+    if facts.has("perf") or not facts.family or not facts.root:
+        return []
+    if facts.family == "RedHat":
+        return ["perf"]
+    return [f"linux-tools-{facts.normal[0]}" if "ubuntu" in facts.distributions else "linux-perf"]
+
+
+def archives(facts: Facts, workload: Workload, side: Side) -> dict[str, Path]:
+    """Each artifact for this host, fetched unless it is in the cache."""
+    platform = artifacts.Platform(facts.state.arch or "", facts.text("python"))
+    sources = workload.artifacts(side)
+    return {name: artifacts.fetch(source, workload.folder, platform) for name, source in sources.items()}

@@ -39,17 +39,26 @@ def record(run: Mapping[str, Any], client: Probe, target: Probe, versions: list[
     }
 
 
+def profile(folded: Probe) -> dict[str, Any]:
+    """The further key of profile.json."""
+    found = Sections(folded)
+    if not found.text("stacks"):
+        return {"problem": f"perf recorded no samples. {found.text('complaints')}".strip()}
+    return {"tool": "perf", "hertz": found.number("hertz"), "stacks": found.text("stacks"), "problem": None}
+
+
 def path(trial: Path, run: Mapping[str, Any]) -> Path:
-    return trial / store.file_name(run["workload"]) / store.file_name(run["case"]) / f"{run['run']}.json"
+    name = "profile" if "profile" in run else run["run"]
+    return trial / store.file_name(run["workload"]) / store.file_name(run["case"]) / f"{name}.json"
 
 
-def operations_for(earlier: Mapping[str, Any], reader: str, seconds: int) -> int | None:
+def operations_for(earlier: Mapping[str, Any], run: Mapping[str, Any], seconds: int) -> int | None:
     """The count that would last `seconds` at the rate of an earlier task's run; None if it was skipped."""
     if earlier.get("skipped"):
         return None
     client = earlier["sections"]
     try:
-        measured = readers.parse(client["stdout"], reader)
+        measured = readers.parse(client["stdout"], run["reader"], spec=run.get("extract"))
     except InputError:
         measured = []
     rates = [metric.value for one in measured for metric in one.metrics if metric.name == "throughput"]

@@ -1,7 +1,8 @@
 import pytest
 
-from patchcost import proof, starter
+from patchcost import proof
 from patchcost.campaign import Variant
+from patchcost.starter.attribution import attribution_variants
 from support.probes import RELEASE, cpuinfo, facts
 
 ARM = {"arch": "aarch64", "cpuinfo": "Features\t: fp asimd\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c"}
@@ -101,7 +102,7 @@ def test_attribution_turns_off_together_what_shares_a_flush():
         "mds:Mitigation: Clear CPU buffers\n"
         "mmio_stale_data:Mitigation: Clear CPU buffers\nretbleed:Vulnerable"
     )
-    assert starter.attribution_variants([facts(vulnerabilities=active).state]) == {
+    assert attribution_variants([facts(vulnerabilities=active).state]) == {
         "stock": {},
         "all-off": {"boot_args": ["mitigations=off"]},
         "meltdown-off": {"boot_args": ["nopti"]},
@@ -110,7 +111,7 @@ def test_attribution_turns_off_together_what_shares_a_flush():
 
 
 def test_attribution_uses_arm64s_switches():
-    variants = starter.attribution_variants([facts(**ARM).state])
+    variants = attribution_variants([facts(**ARM).state])
     assert [variants[name]["boot_args"] for name in ("meltdown-off", "spectre_v2-off")] == [
         ["kpti=0"],
         ["nospectre_v2"],

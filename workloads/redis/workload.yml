@@ -8,6 +8,7 @@ params:
   keys: {default: 100000, description: Keys to spread the requests over; all are loaded first.}
   value_bytes: {default: 64, description: The size of a value.}
   pipeline: {default: 1, description: Requests in flight on each connection.}
+smoke: {threads: 1, keys: 1000}
 rules:
   - holds: threads == 1 or seconds >= 25
     message: >-

@@ -7,6 +7,10 @@ section commands
 for name in $COMMANDS timeout setsid flock kexec; do
     if have "$name"; then echo "$name"; fi
 done
+# Ubuntu's perf is a wrapper that may have nothing behind it.
+if perf --version >/dev/null 2>&1; then echo perf; fi
+section python
+if [ -n "$COMMANDS" ] && have python3; then python3 -V | sed -E 's/.* ([0-9]+\.[0-9]+).*/\1/'; fi
 section sockets
 grep -h ' 0A ' /proc/net/tcp /proc/net/tcp6 2>/dev/null || true
 section addresses

@@ -3,6 +3,7 @@ facts_needs: "{{ patchcost_workloads | patchcost_workload_needs }}"
 facts_inputs:
   SYSCTLS: "{{ facts_sysctls }}"
   COMMANDS: "{{ facts_needs.commands }}"
+  MORE_PATH: "{{ facts_needs.path }}"
   DIRECTORIES: "{{ facts_needs.directories }}"
   RELEASES: "{{ patchcost_kernels | map(attribute='release', default='') | select | list }}"
   WANT_CONFIG: "{{ facts_kernel_config }}"

@@ -1,7 +1,7 @@
 ---
 - name: Make a folder for the packages
   patchcost_script:
-    src: [inbox.sh]
+    src: [patchcost/inbox.sh]
     with: {LOGIN: "{{ patchcost_facts.login_uid | trim }}"}
 
 - name: Copy the packages

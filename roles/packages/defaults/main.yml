@@ -2,3 +2,4 @@
 packages_names: []
 packages_kernel_release: ""
 packages_kernel_names: []
+packages_settings: {}

@@ -17,3 +17,7 @@ argument_specs:
         elements: str
         default: []
         description: That kernel's packages.
+      packages_settings:
+        type: dict
+        default: {}
+        description: Path → text of files to place first, which restoring will remove.

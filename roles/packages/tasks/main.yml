@@ -1,4 +1,10 @@
 ---
+- name: Tame the installation
+  patchcost_script:
+    src: [setting.sh]
+    with: {FILE: "{{ item.key }}", TEXT: "{{ item.value }}"}
+  loop: "{{ packages_settings | dict2items }}"
+
 - name: Install {{ packages_names | map('basename') | join(', ') }}
   patchcost_script:
     src: ["{{ patchcost_family }}.sh", services.sh, install.sh]

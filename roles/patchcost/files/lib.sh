@@ -3,6 +3,8 @@
 set -eu
 umask 022
 export LC_ALL=C PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin"
+# Of the folders that a pattern matches, the last (the newest version) comes first.
+for folder in ${MORE_PATH:-}; do PATH=$folder:$PATH; done
 TAB='	'
 read -r THIS_BOOT </proc/sys/kernel/random/boot_id
 

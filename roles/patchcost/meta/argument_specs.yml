@@ -58,6 +58,10 @@ argument_specs:
         elements: dict
         default: []
         description: Kernels, each with `release`, `package` or `files`. The runner sets it.
+      patchcost_profile:
+        type: bool
+        default: false
+        description: Install perf, for profiled runs.
       patchcost_campaign_id:
         type: str
         default: by-hand

@@ -19,7 +19,7 @@
     read_only: true
     privileged: false
   delegate_to: "{{ preflight_load_host or inventory_hostname }}"
-  when: preflight_load_host | length > 0 and (patchcost_workloads | patchcost_workload_needs).load_host
+  when: preflight_load_host | length > 0 and (patchcost_workloads | patchcost_workload_needs).serves
   ignore_unreachable: true
   register: preflight_dial
 

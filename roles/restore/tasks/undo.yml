@@ -1,7 +1,7 @@
 ---
 - name: Stop our server
   patchcost_script:
-    src: [workload/server-lib.sh, stop-server.sh]
+    src: [workload/process-lib.sh, stop-server.sh]
 
 - name: Clear the one-shot boot
   patchcost_script:

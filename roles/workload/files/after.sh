@@ -3,9 +3,9 @@ section after
 cat /proc/uptime /proc/stat
 same_boot
 hold 0
-if [ -e "$STATE/work/server" ] && ! server_runs; then
+if has_died server; then
     section server_died
     echo "it logged nothing"
-    tail -n 1 "$STATE/work/server.log"
-    stop_server
+    last_words server 1
+    stop_process server
 fi

@@ -1,10 +1,28 @@
 # shellcheck shell=sh
 same_boot
-cd "${WORK:-/}"
-export SECRET
+if [ -n "$REMOTE" ]; then
+    # This target's own folder, which sees what the set-up made in the one above.
+    mkdir -p "$WORK"
+    cd "$WORK"
+    for shared in ../*; do
+        if [ -e "$shared" ] && [ ! -e "${shared#../}" ]; then ln -s "$shared" .; fi
+    done
+    eval "$FILES"
+else
+    cd "$WORK"
+    hold $((PATIENCE + 120))
+fi
 errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT
-# A server may take a while to listen.
+# A server may listen before it is ready.
 deadline=$(($(date +%s) + PATIENCE))
-until printed=$(timeout 30 sh -c "$COMMAND" 2>"$errors") || [ "$(date +%s)" -ge $deadline ]; do sleep 0.2; done
-[ "$printed" = "$ANSWER" ] || fail "expected '$ANSWER' and got '$printed'. $(tail -n 3 "$errors")"
+
+# check COMMAND HINT [ANSWER]
+check() {
+    until printed=$(timeout 120 sh -c "$1" 2>"$errors"); do
+        [ "$(date +%s)" -lt $deadline ] || fail "a check failed: $printed $(tail -n 3 "$errors") $2"
+        sleep 0.2
+    done
+    [ "$printed" = "${3-$printed}" ] || fail "expected '$3' and got '$printed'. $(tail -n 3 "$errors") $2"
+}
+eval "$CHECKS"

@@ -1,10 +1,10 @@
 # shellcheck shell=sh
 # Run the client between two readings of this host's counters. Its exit status is reported, not judged.
 same_boot
-if [ -n "$WORK" ]; then hold "$LIMIT"; fi
+if [ -z "$REMOTE" ]; then hold "$LIMIT"; fi
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
-cd "${WORK:-$out}"
+cd "$WORK"
 # shellcheck disable=SC3045 # every Linux sh has it
 [ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
 # A client that is slow to start can write the two readings itself.
@@ -27,14 +27,18 @@ $COUNTERS >"$BEFORE"
 timeout -k 5 "$LIMIT" sh -c "$COMMAND" >"$out/stdout" 2>"$out/stderr" &
 client=$!
 watcher=
-if [ -z "$WORK" ]; then
+if [ -n "$REMOTE" ]; then
     watch_threads $client >"$out/threads" 2>/dev/null &
     watcher=$!
 fi
 status=0
 wait $client || status=$?
 [ -e "$AFTER" ] || $COUNTERS >"$AFTER"
-if [ -n "$watcher" ]; then kill $watcher; else hold 0; fi
+if [ -n "$watcher" ]; then kill $watcher; fi
+if [ -n "${RESULTS:-}" ] && [ $status = 0 ]; then
+    timeout -k 5 "$LIMIT" sh -c "$RESULTS" >>"$out/stdout" 2>>"$out/stderr" || status=$?
+fi
+if [ -z "$REMOTE" ]; then hold 0; fi
 
 section status
 echo $status

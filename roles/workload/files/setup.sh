@@ -1,10 +1,9 @@
 # shellcheck shell=sh
-own "$WORK"
-hold 3600
-mkdir -p "$WORK"
 cd "$WORK"
 if [ ! -e .ready ]; then
-    sh -c "$SETUP" >&2
+    hold 3600
+    if [ -n "$SERVER" ]; then unprivileged; fi
+    for command in "$SETUP" "$CLIENT_SETUP"; do sh -ec "$command" >&2; done
     sync
     : >.ready
 fi

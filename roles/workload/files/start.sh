@@ -1,18 +1,35 @@
 # shellcheck shell=sh
 same_boot
-hold 0
-stop_server
+hold "$PATIENCE"
+for name in profiler background server; do stop_process $name; done
+stop_service
+cd "$WORK"
+eval "$FILES"
+# shellcheck disable=SC3045 # every Linux sh has it
+[ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
+export PROFILE_JAVA_OPTIONS
+if [ -n "$PROFILE_JAVA_OPTIONS" ]; then export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} $PROFILE_JAVA_OPTIONS"; fi
+if [ -n "$SERVER$START" ]; then unprivileged; fi
+
+listening() { grep -qs ":$(printf %04X "$PORT") [0-9A-F:]* 0A " /proc/net/tcp /proc/net/tcp6; }
+
 if [ -n "$SERVER" ]; then
-    cd "$WORK"
-    as=
-    if [ "$(id -u)" = 0 ]; then
-        chown -hR nobody .
-        as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
-    fi
-    # shellcheck disable=SC3045 # every Linux sh has it
-    [ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
     # shellcheck disable=SC2086 # a command with its options
-    setsid $as sh -c "exec $SERVER" >"$STATE/work/server.log" 2>&1 &
-    identify $! || fail "the server did not start: $(tail -n 5 "$STATE/work/server.log")"
-    echo "${identity:?}" >"$STATE/work/server"
+    start_process server "$LIFETIME" $UNPRIVILEGED sh -c "exec $SERVER"
+    deadline=$(($(date +%s) + PATIENCE))
+    while [ -n "$PORT" ] && ! listening && [ "$(date +%s)" -lt $deadline ]; do
+        runs server || { stop_process server && fail "the server did not start: $(last_words server 5)"; }
+        sleep 0.2
+    done
+elif [ -n "$START" ]; then
+    stop_later "$STOP"
+    # In a session of its own, what it leaves running survives the end of this one.
+    setsid -w timeout --foreground "$PATIENCE" sh -ec "$START" >"$STATE/work/server.log" 2>&1 ||
+        fail "the start command failed, or took over $PATIENCE s: $(last_words server 5)"
+elif [ -n "$SERVICE" ]; then
+    control() { if [ -d /run/systemd/system ]; then echo "systemctl $1 $SERVICE"; else echo "service $SERVICE $1"; fi; }
+    if ! $(control status) >/dev/null 2>&1; then
+        stop_later "$(control stop)"
+        $(control start) >&2
+    fi
 fi

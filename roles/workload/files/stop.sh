@@ -1,8 +1,10 @@
 # shellcheck shell=sh
 same_boot
+hold 60
+stop_process background
+stop_service || fail "the stop command failed"
+died=
+if has_died server; then died=yes; fi
+stop_process server
 hold 0
-if [ -e "$STATE/work/server" ] && ! server_runs; then
-    stop_server
-    fail "the server had stopped by itself: $(tail -n 5 "$STATE/work/server.log")"
-fi
-stop_server
+[ -z "$died" ] || fail "the server had stopped by itself: $(last_words server 5)"

@@ -6,11 +6,23 @@ argument_specs:
       workload_use:
         type: raw
         default: syscall
-        description: A workload, as in a campaign file.
+        description: A workload, as in a campaign file. For one of your own, `beside` is the folder that holds it.
       workload_load_host:
         type: str
         default: ""
         description: The host that runs the client, for workloads that have one.
+      workload_client_state_dir:
+        type: str
+        description: The load host's state folder. By default, its own setting, or else the target's.
+      workload_profile:
+        type: bool
+        default: false
+        description: Instead of the runs, make one profiled run of each case.
+      workload_side:
+        type: str
+        default: target
+        choices: [target, client]
+        description: What this host is being set up as.
       workload_runs:
         type: int
         default: 1

@@ -1,15 +1,13 @@
 ---
-- name: Measure {{ workload_plan.name }}
-  block:
-    - name: Start and check
-      ansible.builtin.import_tasks: start.yml
+- name: Measure
+  ansible.builtin.include_tasks: measure.yml
+  when: not workload_profile
 
-    - name: Measure each case
-      ansible.builtin.include_tasks: case.yml
-      loop: "{{ workload_plan.cases }}"
-      loop_control:
-        loop_var: workload_case
-        label: "{{ workload_case.name }}"
-  always:
-    - name: Stop
-      ansible.builtin.import_tasks: stop.yml
+- name: Profile each case
+  ansible.builtin.include_tasks: profile.yml
+  vars:
+    workload_run: 1
+  loop: "{{ workload_plan.cases if workload_profile else [] }}"
+  loop_control:
+    loop_var: workload_case
+    label: "{{ workload_case.name }}"

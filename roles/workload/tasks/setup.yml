@@ -1,11 +1,11 @@
 ---
-- name: Set up {{ workload_plan.name }}
-  patchcost_script:
-    src: [setup.sh]
-    with: "{{ workload_on_target | combine({'SETUP': workload_plan.setup}) }}"
+- name: Make the workload's folder
+  ansible.builtin.include_tasks: folder.yml
+  when: workload_side == 'target' or workload_plan.remote_client
 
 # Found now, a firewall or a broken server costs no reboot.
 - name: Try the workload
+  when: workload_side == 'target'
   block:
     - name: Start and check
       ansible.builtin.import_tasks: start.yml

@@ -1,6 +1,6 @@
 ---
 - name: Stop {{ workload_plan.name }}
   patchcost_script:
-    src: [server-lib.sh, stop.sh]
+    src: [process-lib.sh, stop.sh]
     with: "{{ workload_on_target }}"
-  when: workload_plan.server | length > 0
+  when: workload_plan.starts or workload_plan.cases | map(attribute='background') | select | list | length > 0

@@ -15,6 +15,14 @@ NAMED_CONFIGS = ("target", "defconfig", "tinyconfig")
 
 
 @dataclass(frozen=True)
+class Mode:
+    """How the command line cuts a campaign down."""
+
+    smoke: bool = False
+    as_is: bool = False
+
+
+@dataclass(frozen=True)
 class Loaded:
     """A checked campaign. Its paths are absolute, and its controls have the baseline's settings."""
 
@@ -22,6 +30,7 @@ class Loaded:
     workloads: list[Workload]
     text: str
     folder: Path
+    mode: Mode
 
 
 def _variant_problems(campaign: Campaign) -> Problems:
@@ -87,16 +96,28 @@ def _resolved(campaign: Campaign, folder: Path) -> Campaign:
     return campaign.model_copy(update={"variants": variants})
 
 
-def load(path: Path, folder: Path | None = None) -> Loaded:
+def _cut_down(campaign: Campaign, mode: Mode) -> Campaign:
+    changes: dict[str, object] = {"blocks": 1, "runs": 1} if mode.smoke else {}
+    if mode.as_is:
+        changes |= {
+            "boot": "none",
+            "baseline": "as-is",
+            "variants": {"as-is": Variant()},
+            "attribution": False,
+        }
+    return campaign.model_copy(update=changes)
+
+
+def load(path: Path, folder: Path | None = None, mode: Mode | None = None) -> Loaded:
     """Relative paths in the campaign start at `folder`, by default the file's own."""
-    folder = (folder or path.parent).resolve()
+    folder, mode = (folder or path.parent).resolve(), mode or Mode()
     document = yamlfile.read(path)
     campaign = document.validate(Campaign)
     problems = list(_variant_problems(campaign))
     chosen: list[Workload] = []
     for index, use in enumerate(campaign.workloads):
         try:
-            workload = workloads.choose(use.use, use.params, use.name)
+            workload = workloads.choose(use.use, use.params, use.name, folder, mode.smoke)
         except workloads.ChoiceError as error:
             problems += [(("workloads", index, *place), message) for place, message in error.problems]
             continue
@@ -104,6 +125,6 @@ def load(path: Path, folder: Path | None = None) -> Loaded:
             problems.append((("workloads", index), f"`{workload.name}` is used twice; give one a `name`"))
         chosen.append(workload)
     document.refuse(problems)
-    campaign = _resolved(campaign, folder)
+    campaign = _resolved(_cut_down(campaign, mode), folder)
     document.refuse(list(_kernel_problems(campaign)))
-    return Loaded(campaign, chosen, document.text, folder)
+    return Loaded(campaign, chosen, document.text, folder, mode)

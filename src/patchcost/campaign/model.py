@@ -93,7 +93,7 @@ class Variant(Strict):
 class Use(Strict):
     """A workload with its parameters."""
 
-    use: values.Name = Field(description="The workload.")
+    use: values.Name = Field(description="The workload: one of ours, or a folder beside the campaign.")
     name: values.Name | None = Field(None, description="Its name in the report, to use one workload twice.")
     params: dict[str, values.Scalar] = Field({}, description="Its parameters.")
 
@@ -120,6 +120,7 @@ class Campaign(Strict):
     margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")
     seed: int | None = Field(None, ge=0, description="Fixes the order of trials. Default: random, recorded.")
     boot: BootChoice = Field("auto", description="The boot method. `none` measures hosts as they stand.")
+    profile: bool = Field(False, description="Add a run of each case under perf, outside the statistics.")
     attribution: bool = Field(False, description="Rank the mitigations that the variants turn off by cost.")
 
     @property

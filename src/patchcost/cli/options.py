@@ -17,6 +17,16 @@ Inventory = Annotated[
     list[str] | None,
     typer.Option("--inventory", "-i", metavar="INVENTORY", help="An Ansible inventory; may be repeated."),
 ]
+Smoke = Annotated[
+    bool,
+    typer.Option(
+        "--smoke", help="One block of very short runs, to prove the set-up. Its figures mean nothing."
+    ),
+]
+AsIs = Annotated[
+    bool,
+    typer.Option("--as-is", help="Leave the variants out, and measure the hosts as they stand: no reboot."),
+]
 
 
 def show(shown: Shown, data: object, text: str) -> None:

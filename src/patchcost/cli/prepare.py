@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from patchcost.cli.options import Format, Inventory, Shown, show
+from patchcost.cli.options import AsIs, Format, Inventory, Shown, Smoke, show
 from patchcost_analysis.errors import InputError
 
 
@@ -16,28 +16,35 @@ def init(
         bool,
         typer.Option("--attribute", help="Turn off, one at a time, the mitigations active on the targets."),
     ] = False,
+    workload: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Also write a workload of your own, which runs as it is."),
+    ] = None,
 ) -> None:
     """Write a campaign, and an inventory unless you have one, to edit."""
     from patchcost import starter
 
     if attribute and not inventory:
         raise InputError("--attribute reads the mitigations from the targets, so it needs -i INVENTORY")
-    written = starter.write(folder, inventory or [], attribute)
-    hosts = " -i ".join(inventory or [str(written[-1])])
-    typer.echo(
-        f"Wrote {' and '.join(map(str, written))}. After editing: patchcost check {written[0]} -i {hosts}"
-    )
+    written = starter.write(folder, inventory or [], attribute, workload)
+    campaign, hosts = folder / "campaign.yml", " -i ".join(inventory or [str(folder / "inventory.yml")])
+    typer.echo("\n".join(f"Wrote {file}" for file in written))
+    if campaign not in written:
+        typer.echo(f"Add `{workload}` to the workloads of {campaign}.")
+    typer.echo(f"After editing: patchcost check {campaign} -i {hosts}")
 
 
 def check(
     file: Annotated[Path, typer.Argument(metavar="CAMPAIGN", help="A campaign file.")],
     inventory: Inventory = None,
+    smoke: Smoke = False,
+    as_is: AsIs = False,
     shown: Format = Shown.TEXT,
 ) -> None:
     """Validate a campaign; with an inventory, also look at the hosts, changing nothing."""
     from patchcost import campaign
 
-    loaded = campaign.load(file)
+    loaded = campaign.load(file, mode=campaign.Mode(smoke, as_is))
     names = {"variants": list(loaded.campaign.variants), "workloads": [w.name for w in loaded.workloads]}
     data: dict[str, Any] = {"name": loaded.campaign.name, **names, "blocks": loaded.campaign.blocks}
     lines = [

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from patchcost import paths, store
-from patchcost.cli.options import Format, Inventory, Shown, show, tell
+from patchcost.cli.options import AsIs, Format, Inventory, Shown, Smoke, show, tell
 from patchcost.errors import WorkError
 from patchcost_analysis import report as reports
 from patchcost_analysis.errors import InputError
@@ -74,6 +74,8 @@ def run(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the report's page here.")
     ] = None,
+    smoke: Smoke = False,
+    as_is: AsIs = False,
     yes: Yes = False,
     shown: Format = Shown.TEXT,
 ) -> None:
@@ -85,7 +87,7 @@ def run(
         raise InputError(
             "name a campaign for these hosts; `patchcost init` writes one. The demo is sized for the lab."
         )
-    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml")
+    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml", mode=campaign.Mode(smoke, as_is))
     path = folder.choose(out, loaded.campaign.name)
     consent = _consent(yes or loaded.campaign.boot == "none") if inventory else lambda _: None
     with _hosts(inventory or []) as sources:

@@ -32,6 +32,7 @@ class Space:
     filesystem: str
     mount: str
     is_directory: bool
+    device: str
 
 
 def controller_boot_id() -> str:
@@ -63,10 +64,14 @@ class Facts(Sections):
         return self.state.kernel, self.state.cmdline
 
     @property
-    def family(self) -> str | None:
+    def distributions(self) -> list[str]:
+        """Its own, then those that it is like."""
         release = self.pairs("os_release")
-        names = re.findall(r"\w+", f"{release.get('ID', '')} {release.get('ID_LIKE', '')}")
-        return next((_FAMILIES[name] for name in names if name in _FAMILIES), None)
+        return re.findall(r"\w+", f"{release.get('ID', '')} {release.get('ID_LIKE', '')}")
+
+    @property
+    def family(self) -> str | None:
+        return next((_FAMILIES[name] for name in self.distributions if name in _FAMILIES), None)
 
     @property
     def emulated(self) -> bool:
@@ -97,7 +102,7 @@ class Facts(Sections):
         fields = self.under("space").get(path, "").split()
         if len(fields) < 8 or not fields[4].isdigit():
             return None
-        return Space(int(fields[4]), fields[1], " ".join(fields[6:-1]), fields[-1] == "yes")
+        return Space(int(fields[4]), fields[1], " ".join(fields[6:-1]), fields[-1] == "yes", fields[0])
 
     @cached_property
     def boot_files(self) -> dict[str, int]:

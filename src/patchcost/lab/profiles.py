@@ -6,6 +6,8 @@ from enum import StrEnum
 SUITE = "bookworm"
 _BASE = ("linux-image-cloud-amd64", "grub-pc-bin", "grub2-common", "openssh-server", "busybox", "sudo")
 _WORKLOADS = ("nginx", "nginx-common", "redis-server", "redis-tools", "wrk", "curl", "fio")
+_STUDIES = ("postgresql", "postgresql-15", "linux-perf")
+_SITE = ("nftables", "ufw", "firewalld", "unattended-upgrades")
 
 
 class Profile(StrEnum):
@@ -34,13 +36,13 @@ class Packages:
 
 
 PACKAGES = {
-    Profile.FAST: Packages(installed=("tiny-initramfs", *_BASE), offered=_WORKLOADS),
+    Profile.FAST: Packages(installed=("tiny-initramfs", *_BASE), offered=(*_WORKLOADS, *_STUDIES)),
     Profile.SERVER: Packages(
         installed=(
             *("initramfs-tools", "zstd", "systemd-sysv", "udev", "dbus", "python3", "lvm2"),
             *("grub-efi-amd64-bin", "systemd-boot", "dosfstools", "e2fsprogs", *_BASE),
         ),
-        offered=(*_WORKLOADS, "kexec-tools"),
+        offered=(*_WORKLOADS, *_SITE, "kexec-tools"),
         kernels=("linux-image-6.12-cloud-amd64",),
     ),
 }

@@ -80,6 +80,7 @@ def _plan_target(loaded: Loaded, host: Host) -> None:
     campaign = loaded.campaign
     method = boot.choose(campaign.boot, host.facts)
     host.boot_method = method.name if method else None
+    host.warnings += workload_checks.warnings(host, loaded.workloads)
     if campaign.boot != "none":
         host.skipped = differ.skipped(campaign, host.facts)
         host.warnings += [*differ.warnings(campaign, host.facts), *boot_checks.warnings(campaign, host.facts)]

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from patchcost import needs
+from patchcost import artifacts, needs
 from patchcost.host.facts import Facts
 from patchcost.preflight.findings import Host
 from patchcost.workloads import Workload
 from patchcost.workloads.model import Side
 
 _PACKAGES_MIB = 300
-_NOT_DISKS = ("tmpfs", "ramfs", "devtmpfs")
+# File system or device → what it is instead of a disk.
+_NOT_DISKS = {
+    r"tmpfs|ramfs|devtmpfs|/dev/z?ram\d+": "memory",
+    r"nfs4?|cifs|smb3|ceph|9p|virtiofs|lustre": "another machine's file system",
+    r"overlay|fuse.*|ecryptfs|/dev/loop\d+": "a layer over other files",
+    r"zfs": "cached even under direct I/O, before OpenZFS 2.3",
+}
 
 
 def tool_problems(facts: Facts, workloads: Sequence[Workload], side: Side, method: str) -> Iterator[str]:
@@ -19,6 +25,10 @@ def tool_problems(facts: Facts, workloads: Sequence[Workload], side: Side, metho
             yield f"it lacks `{command}`, and patchcost knows no package for it there; install it first"
         elif not facts.root:
             yield f"it lacks `{command}`, and installing {package} takes root"
+    for workload in workloads:
+        for name, source in workload.artifacts(side).items():
+            if problem := artifacts.problem(source):
+                yield f"`{name}`, which {workload.name} needs there, cannot be fetched: {problem}"
 
 
 def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
@@ -30,14 +40,20 @@ def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
         space = facts.space(path)
         if space and workload.directory and not space.is_directory:
             yield f"{path}, the directory of {workload.name}, is not a folder there"
-        elif space and space.filesystem in _NOT_DISKS:
-            yield (
-                f"{path} is {space.filesystem}, which is memory; give {workload.name} a `directory` on a disk"
-            )
     for path, mib in wanted.items():
         space = facts.space(path)
         if space and space.free_kib < mib * 1024:
             yield f"{path} has {space.free_kib // 1024} MiB free, and the workloads need {mib} MiB"
+
+
+def warnings(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
+    for workload in (workload for workload in workloads if workload.definition.measures_disk):
+        path = workload.directory or host.site.state_dir
+        space = host.facts.space(path)
+        for name in (space.filesystem, space.device) if space else ():
+            if what := next((what for kind, what in _NOT_DISKS.items() if re.fullmatch(kind, name)), None):
+                yield f"{path} is on {name}, which is {what}, so {workload.name} does not measure a real disk"
+                break
 
 
 def _file_limit_problems(limit: int | None, workloads: Sequence[Workload]) -> Iterator[str]:
@@ -76,7 +92,7 @@ def target_problems(
     yield from _file_limit_problems(
         host.facts.number("open_files" if host.facts.root else "login_open_files"), workloads
     )
-    if any(workload.needs_load_host for workload in workloads):
+    if any(workload.serves for workload in workloads):
         yield from _network_problems(host, load_host)
 
 

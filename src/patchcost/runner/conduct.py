@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 
-from patchcost import campaign, preflight
+from patchcost import preflight
 from patchcost.campaign import Kernel, Loaded
 from patchcost.errors import WorkError
 from patchcost.kernels import build
@@ -63,6 +63,8 @@ def _run_hosts(context: Context, left: dict[str, int]) -> list[str]:
     targets: list[Target] = []
     try:
         kernels = {name: _kernels(context, hosts[name]) if left[name] else {} for name in left}
+        for host in (*load_hosts, *(hosts[name] for name in left)) if any(left.values()) else ():
+            preparation.fetch_artifacts(context, host)
         for host in load_hosts if any(left.values()) else ():
             preparation.prepare(context, host, {})
         targets = [Target(context, hosts[name], kernels[name]) for name in left]
@@ -169,7 +171,7 @@ def _find_again(path: Path, loaded: Loaded, playbooks: Playbooks, journal: Journ
 
 def resume(path: Path, inventory: Sequence[str], consent: Consent) -> list[str]:
     manifest = read_manifest(path)
-    loaded = campaign.load(path / "campaign.yml", Path(manifest["campaign_folder"]))
+    loaded = folder.reload(path)
     with (
         contextlib.closing(Journal(path)) as journal,
         Playbooks(inventory, path / "ansible.log") as playbooks,

@@ -13,7 +13,7 @@ from pathlib import Path
 from patchcost import store
 from patchcost.campaign import Loaded
 from patchcost.playbooks import Outcome, Playbooks
-from patchcost.preflight import Findings
+from patchcost.preflight import Findings, Host
 from patchcost.runner.history import History
 from patchcost.runner.journal import CannotSave, Journal
 from patchcost.runner.progress import Progress
@@ -37,6 +37,9 @@ class Context:
 
     def history(self, host: str) -> History:
         return History(list(self.journal.events), host)
+
+    def client_state_dir(self, host: Host) -> str:
+        return self.findings.hosts.get(host.load_host, host).site.state_dir
 
     def try_to_record(self, event: str, **keys: object) -> None:
         """For what is written on the way out, which has to go on when the disk is full."""

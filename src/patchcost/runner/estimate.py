@@ -19,4 +19,6 @@ def reboots(loaded: Loaded, trials: int) -> int:
 
 
 def host_seconds(loaded: Loaded, trials: int) -> float:
-    return trials * trial_seconds(loaded) + min(2, reboots(loaded, trials)) * REBOOT_SECONDS
+    profiled = min(trials, len(loaded.campaign.variants)) if loaded.campaign.profile else 0
+    profiles = profiled * sum(workload.seconds(runs=1) for workload in loaded.workloads)
+    return trials * trial_seconds(loaded) + profiles + min(2, reboots(loaded, trials)) * REBOOT_SECONDS

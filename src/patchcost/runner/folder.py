@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from patchcost import mitigations, store
-from patchcost.campaign import Loaded
+from patchcost.campaign import Loaded, Mode, load
 from patchcost.preflight import Findings, Host
 from patchcost.runner import schedule
 from patchcost.runner.schedule import Schedule, Trial
+from patchcost.workloads import Workload
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.results import FORMAT
+from patchcost_analysis.results import FORMAT, read_manifest
 
 _MIN_FREE = 1 << 20
 
@@ -38,6 +39,15 @@ def choose(out: Path | None, name: str) -> Path:
     return folder
 
 
+def _workload(workload: Workload) -> dict[str, Any]:
+    cases = {
+        case: {"primary": workload.primary(case), **({"rate": rate} if (rate := workload.rate(case)) else {})}
+        for case in workload.cases
+    }
+    own = {"digest": workload.digest} if workload.own else {}
+    return {"use": workload.folder.name, "params": workload.params, "cases": cases, **own}
+
+
 def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
     campaign = loaded.campaign
     return {
@@ -54,6 +64,8 @@ def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
         "blocks": campaign.blocks,
         "runs": campaign.runs,
         "attribution": campaign.attribution,
+        "profile": campaign.profile,
+        **asdict(loaded.mode),
         "variants": {
             name: {
                 **variant.model_dump(
@@ -64,17 +76,22 @@ def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
             }
             for name, variant in campaign.variants.items()
         },
-        "workloads": {
-            workload.name: {
-                "use": workload.folder.name,
-                "params": workload.params,
-                "cases": {
-                    case: {"primary": workload.definition.cases[case].primary} for case in workload.cases
-                },
-            }
-            for workload in loaded.workloads
-        },
+        "workloads": {workload.name: _workload(workload) for workload in loaded.workloads},
     }
+
+
+def reload(folder: Path) -> Loaded:
+    """The campaign that a results folder was started with."""
+    manifest = read_manifest(folder)
+    mode = Mode(bool(manifest.get("smoke")), bool(manifest.get("as_is")))
+    loaded = load(folder / "campaign.yml", Path(manifest["campaign_folder"]), mode)
+    for workload in loaded.workloads:
+        if manifest["workloads"][workload.name].get("digest") != _workload(workload).get("digest"):
+            raise InputError(
+                f"{workload.folder} is not what this campaign began with, so its runs would not compare. "
+                "Put it back, or free the hosts with `patchcost restore` and start again"
+            )
+    return loaded
 
 
 def _host_path(folder: Path, name: str) -> Path:

@@ -54,6 +54,12 @@ class History:
         done = {event["workload"] for event in self._of(trial, "workload-finished", "workload-failed")}
         return [name for name in workloads if name not in done]
 
+    def measured(self, trial: Trial) -> set[str]:
+        return {event["workload"] for event in self._of(trial, "workload-finished")}
+
+    def profiled(self, variant: str) -> set[str]:
+        return {event["workload"] for event in self._named("workload-profiled", variant=variant)}
+
     def is_over(self, trial: Trial) -> bool:
         kinds = [event["kind"] for event in self._of(trial, "trial-failed")]
         # A host lost once may have had bad luck; a variant that loses it twice has failed.

@@ -3,11 +3,13 @@
 import secrets
 from collections.abc import Mapping
 
+from patchcost import needs
 from patchcost.campaign import Kernel
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
 from patchcost.preflight import Host
 from patchcost.runner.context import Context
+from patchcost.workloads.model import Side
 
 
 def _rehearse(context: Context, host: Host) -> None:
@@ -45,6 +47,18 @@ def _install_kernels(context: Context, host: Host, kernels: Mapping[str, Kernel]
         context.journal.write("kernel-installed", host=host.name, variant=variant, release=release)
 
 
+def fetch_artifacts(context: Context, host: Host) -> None:
+    """Into the controller's cache, before any host is taken out of service."""
+    sides: list[Side] = ["target"] if host.is_target else []
+    if host in context.findings.load_hosts:
+        sides.append("client")
+    for workload in context.loaded.workloads:
+        for side in (side for side in sides if workload.artifacts(side)):
+            context.progress.doing(host.name, f"fetching what {workload.name} needs, unless it is cached")
+            needs.archives(host.facts, workload, side)
+    context.progress.doing(host.name, None)
+
+
 def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None:
     """Does only what the journal does not show as done."""
     history = context.history(host.name)
@@ -58,6 +72,8 @@ def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None
         )
         variables = {
             "patchcost_workloads": [workload.use for workload in context.loaded.workloads],
+            "patchcost_profile": context.loaded.campaign.profile,
+            "workload_client_state_dir": context.client_state_dir(host),
             "patchcost_kernels": [kernel.model_dump(exclude_defaults=True) for kernel in kernels.values()],
         }
         context.play("prepare", host.name, {**variables, **context.claim}).require()

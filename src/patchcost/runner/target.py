@@ -91,6 +91,7 @@ class Target:
                 self._measure(trial, keys, boot_id, workload) for workload in workloads
             ):
                 return False
+            self._profile(trial, keys, boot_id)
         context.journal.write("trial-finished", **keys)
         return bool(left)
 
@@ -167,32 +168,55 @@ class Target:
         finally:
             lease.release()
 
-    def _measure(self, trial: Trial, keys: Mapping[str, Any], boot_id: str, workload: Workload) -> bool:
-        """Whether the host is still in the trial's boot afterwards."""
+    def _drive(
+        self, trial: Trial, keys: Mapping[str, Any], boot_id: str, workload: Workload, profile: bool = False
+    ) -> list[Failure]:
         context = self.context
+        plan = self.host.site.plan(workload, context.secret, context.client_state_dir(self.host), self.name)
         variables = {
             "workload_use": workload.use,
-            "workload_runs": self.campaign.runs,
+            # The role would work this out again for every task.
+            "workload_plan": plan,
+            "workload_profile": profile,
+            "workload_runs": 1 if profile else self.campaign.runs,
             "workload_output": str(folder.trial_path(context.folder, trial, keys["attempt"])),
             "workload_labels": keys,
             "workload_boot_id": boot_id,
         }
         with self._load_host(workload):
-            context.progress.doing(self.name, f"measuring {workload.name} on {trial.variant}")
+            verb = "profiling" if profile else "measuring"
+            context.progress.doing(self.name, f"{verb} {workload.name} on {trial.variant}")
             failures = context.play("measure", self.name, variables).failures.get(self.name, [])
+        if failures and failures[0].cannot_save:
+            raise CannotSave(failures[0].cause)
+        if failures and failures[0].unreachable and failures[0].host != self.name:
+            raise WorkError(f"its load host went away. {failures[0]}")
+        return failures
+
+    def _profile(self, trial: Trial, keys: Mapping[str, Any], boot_id: str) -> None:
+        """Once for each variant, and after the trial's own runs, so that perf cannot have touched them."""
+        context, history = self.context, self.context.history(self.name)
+        wanted = history.measured(trial) - history.profiled(trial.variant) if self.campaign.profile else set()
+        for workload in (workload for workload in context.loaded.workloads if workload.name in wanted):
+            failures = self._drive(trial, keys, boot_id, workload, profile=True)
+            context.journal.write("workload-profiled", **keys, workload=workload.name)
+            if failures:
+                context.note(self.name, f"{workload.name} could not be profiled: {failures[0].cause}")
+            if any(failure.unreachable or failure.rebooted for failure in failures):
+                self._wait()
+                return
+
+    def _measure(self, trial: Trial, keys: Mapping[str, Any], boot_id: str, workload: Workload) -> bool:
+        """Whether the host is still in the trial's boot afterwards."""
+        context, failures = self.context, self._drive(trial, keys, boot_id, workload)
         if not failures:
             context.journal.write("workload-finished", **keys, workload=workload.name)
             return True
-        first = failures[0]
-        if first.cannot_save:
-            raise CannotSave(first.cause)
-        if first.unreachable and first.host != self.name:
-            raise WorkError(f"its load host went away. {first}")
         if lost := next((failure for failure in failures if failure.unreachable or failure.rebooted), None):
             self._fail(keys, "lost", f"the host went away during {workload.name}: {lost.cause}")
             self._wait()
             return False
         reason = "; ".join(failure.cause for failure in failures)
         context.journal.write("workload-failed", **keys, workload=workload.name, reason=reason)
-        context.progress.say(f"{workload.name} failed on {trial.variant}. {first}")
+        context.progress.say(f"{workload.name} failed on {trial.variant}. {failures[0]}")
         return True

@@ -1,21 +1,24 @@
-"""A workload with its parameters chosen, and the plan that the roles carry out."""
+"""Choose a workload and its parameters, refusing now what would fail on a host."""
 
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined
-from jinja2.sandbox import SandboxedEnvironment
+from jinja2 import TemplateError
+from pydantic import ValidationError
 
-from patchcost import paths, yamlfile
-from patchcost.workloads.model import Definition, Param, Side, Tool
-from patchcost.yamlfile import Place, boolean_message, suggestion
+from patchcost.workloads import catalogue, params, templates
+from patchcost.workloads.model import Definition
+from patchcost.workloads.plan import plan
+from patchcost.workloads.workload import Workload
+from patchcost.yamlfile import Document, Place, suggestion
+from patchcost_analysis.errors import InputError
 
-_JINJA = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
-_compiled = cache(_JINJA.from_string)
+_SITE = {**dict.fromkeys(catalogue.SITE_VARIABLES[:-1], "x"), "port": 1, "dial_port": 1}
+_FAULTS = (TemplateError, ArithmeticError, TypeError, ValueError)
+_NUMBERS = ("space_mib", "open_files", "start_seconds", "limit_seconds", "rate")
+_EXPRESSIONS = ("when", "holds")
+_NOT_TEMPLATES = ("description", "params", "presets", "smoke", "extract", "vars", "settings", "message")
 
 
 class ChoiceError(Exception):
@@ -24,150 +27,74 @@ class ChoiceError(Exception):
         self.problems = problems
 
 
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    folder: Path
-    definition: Definition
-    params: dict[str, Any]
-
-    def render(self, template: str, **more: object) -> str:
-        return _compiled(template).render({**self.params, **more})
-
-    @property
-    def use(self) -> dict[str, Any]:
-        """As a campaign file or a playbook's variable would name it."""
-        return {"use": self.folder.name, "name": self.name, "params": self.params}
-
-    @property
-    def needs_load_host(self) -> bool:
-        return self.definition.client == "loadgen"
-
-    @property
-    def cases(self) -> list[str]:
-        return str(self.params["cases"]).split(",")
-
-    @property
-    def directory(self) -> str:
-        return self.render(self.definition.directory).rstrip("/")
-
-    @property
-    def space_mib(self) -> int:
-        return int(self.render(self.definition.space_mib))
-
-    @property
-    def open_files(self) -> int:
-        return int(self.render(self.definition.open_files))
-
-    def seconds(self, runs: int) -> float:
-        """The time under load in one trial."""
-        return float(len(self.cases) * (self.params["warmup_seconds"] + runs * self.params["seconds"]))
-
-    def tools(self, side: Side) -> dict[str, Tool]:
-        """What the target needs, or the load host."""
-        return {
-            name: tool
-            for name, tool in self.definition.tools.items()
-            if (tool.host if self.needs_load_host else "target") == side
-        }
-
-    def plan(self, **site: object) -> dict[str, Any]:
-        """Every command and file, for a site: `work`, `bind`, `port`, `address`, `dial_port`, `secret`."""
-        definition = self.definition
-
-        def load(case: str, seconds: int) -> str:
-            return self.render(
-                definition.load, **site, **definition.cases[case].vars, case=case, seconds=seconds
-            )
-
-        return {
-            "name": self.name,
-            "work": site["work"],
-            "reader": definition.reader,
-            "remote_client": self.needs_load_host,
-            "open_files": self.open_files,
-            "seconds": self.params["seconds"],
-            "warmup_seconds": self.params["warmup_seconds"],
-            "pilot_operations": definition.pilot_operations,
-            "files": {
-                name: self.render((self.folder / f"{name}.j2").read_text(), **site)
-                for name in definition.files
-            },
-            "setup": self.render(definition.setup, **site),
-            "server": self.render(definition.server, **site),
-            "checks": [
-                {"command": self.render(check.command, **site), "answer": self.render(check.answer, **site)}
-                for check in definition.checks
-            ],
-            "cases": [
-                {
-                    "name": case,
-                    "warmup": load(case, self.params["warmup_seconds"]),
-                    "load": load(case, self.params["seconds"]),
-                }
-                for case in self.cases
-            ],
-            "versions": {
-                side: "\n".join(f"{name} {tool.version}" for name, tool in self.tools(side).items())
-                for side in ("target", "client")
-            },
-        }
+def _texts(data: object, place: Place = ()) -> Iterator[tuple[Place, str]]:
+    if isinstance(data, str):
+        yield place, data
+    elif isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            if key not in _NOT_TEMPLATES:
+                yield from _texts(value, (*place, key))
 
 
-@cache
-def bundled() -> dict[str, Definition]:
-    files = sorted(paths.WORKLOADS.glob("*/workload.yml"))
-    return {file.parent.name: yamlfile.read(file).validate(Definition) for file in files}
+def _template_problems(workload: Workload, document: Document) -> Iterator[tuple[Place, str]]:
+    """Each template that cannot be rendered, with its place."""
+    for place, text in _texts(document.data):
+        case = str(place[1]) if place[0] == "cases" else workload.cases[0]
+        try:
+            if place[-1] in _EXPRESSIONS:
+                templates.holds(text, workload.params)
+            elif place[-1] in _NUMBERS:
+                int(workload.for_case(case, text))
+            else:
+                workload.for_case(case, text, **_SITE)
+        except _FAULTS as error:
+            yield place, str(error).replace("invalid literal for int() with base 10", "not a whole number")
 
 
-def params_of(definition: Definition) -> dict[str, Param]:
-    """The workload's own parameters, and those that every workload has."""
-    return {
-        "seconds": Param(default=30, description="The length of a run."),
-        "warmup_seconds": Param(default=5, description="Load before each case's runs, not measured."),
-        "cases": Param(default=",".join(definition.cases), description="The cases to measure, with commas."),
-        **definition.params,
-    }
+def _rehearse(workload: Workload, document: Document) -> list[str]:
+    """Render everything once, and return the messages of the rules that do not hold."""
+    definition = workload.definition
+    try:
+        if broken := [r.message for r in definition.rules if not templates.holds(r.holds, workload.params)]:
+            return broken
+        plan(workload, _SITE)
+        _ = workload.space_mib, workload.directory, workload.artifacts("target"), workload.artifacts("client")
+    except ValidationError as error:
+        document.refuse([(("artifacts",), detail["msg"]) for detail in error.errors()])
+    except _FAULTS as error:
+        document.refuse(list(_template_problems(workload, document)))
+        raise InputError(f"{workload.folder}: a template there cannot be used: {error}") from None
+    if workload.render(definition.client) not in ("loadgen", "target"):
+        document.refuse([(("client",), "should be `loadgen` or `target`")])
+    return []
 
 
-def _value_problem(param: Param, value: object) -> str | None:
-    if isinstance(value, bool) and isinstance(param.default, str):
-        return boolean_message(value)
-    if not isinstance(value, type(param.default)) or isinstance(value, bool) != isinstance(
-        param.default, bool
-    ):
-        kind = {bool: "true or false", int: "a whole number", str: "text"}[type(param.default)]
-        return f"should be {kind}, not {value!r:.60}"
-    if isinstance(value, int) and not isinstance(value, bool) and value < param.min:
-        return f"should be at least {param.min}"
-    if isinstance(value, str) and not re.fullmatch(param.pattern, value, re.ASCII):
-        return f"{value!r:.60} is not allowed here: it must match {param.pattern}"
-    return None
+def _locate_files(definition: Definition, chosen: dict[str, Any], beside: Path) -> None:
+    for name in (name for name, param in definition.params.items() if param.file and chosen[name]):
+        chosen[name] = str((beside / Path(chosen[name]).expanduser()).resolve())
+        if not Path(chosen[name]).exists():
+            raise ChoiceError([(("params", name), f"{chosen[name]} does not exist")])
 
 
-def _param_problems(definition: Definition, given: Mapping[str, object]) -> Iterator[tuple[Place, str]]:
-    known = params_of(definition)
-    for name, value in given.items():
-        if name not in known:
-            yield ("params", name), f"unknown parameter. {suggestion(name, known)}"
-        elif problem := _value_problem(known[name], value):
-            yield ("params", name), problem
-        elif name == "cases":
-            cases = str(value).split(",")
-            for case in cases:
-                if case not in definition.cases:
-                    yield ("params", name), f"`{case}` is not a case. {suggestion(case, definition.cases)}"
-            if len(set(cases)) < len(cases):
-                yield ("params", name), "a case is named twice"
-
-
-def choose(use: str, params: Mapping[str, object] | None = None, name: str | None = None) -> Workload:
-    if use not in bundled():
-        raise ChoiceError([((), f"`{use}` is not a workload. {suggestion(use, bundled())}")])
-    definition = bundled()[use]
-    if problems := list(_param_problems(definition, params or {})):
-        raise ChoiceError(problems)
-    chosen = {**{key: param.default for key, param in params_of(definition).items()}, **(params or {})}
-    if broken := [rule for rule in definition.rules if not _JINJA.compile_expression(rule.holds)(chosen)]:
-        raise ChoiceError([(("params",), rule.message) for rule in broken])
-    return Workload(name or use, paths.WORKLOADS / use, definition, chosen)
+def choose(
+    use: str,
+    given: Mapping[str, object] | None = None,
+    name: str | None = None,
+    beside: Path | None = None,
+    smoke: bool = False,
+) -> Workload:
+    """`beside` is the campaign's folder, where the user's own workloads and files are."""
+    folders = catalogue.folders(beside)
+    if use not in folders:
+        raise ChoiceError([((), f"`{use}` is not a workload. {suggestion(use, folders)}")])
+    definition, document = catalogue.read(folders[use])
+    if problems := list(params.problems(definition, given or {})):
+        raise ChoiceError([(("params", key), text) for key, text in problems])
+    chosen = params.complete(definition, given or {}, smoke)
+    if not chosen["cases"]:
+        raise ChoiceError([(("params",), "name the `cases` to measure")])
+    _locate_files(definition, chosen, beside or Path.cwd())
+    workload = Workload(name or use, folders[use], definition, chosen)
+    if broken := _rehearse(workload, document):
+        raise ChoiceError([(("params",), message) for message in broken])
+    return workload

@@ -16,6 +16,7 @@ patchcost_undrain: "{{ undrain | default('') }}"
 patchcost_boot: auto
 patchcost_workloads: []
 patchcost_kernels: []
+patchcost_profile: false
 patchcost_campaign_id: by-hand
 patchcost_known: {}
 patchcost_protected: "{{ facts_load_hosts.results | default([]) | map(attribute='sections.boot_id') | list }}"

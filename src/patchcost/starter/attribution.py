@@ -1,11 +1,10 @@
-"""The files that `patchcost init` writes."""
+"""A campaign that turns off, one at a time, the mitigations active on the targets."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import yaml
 
-from patchcost import mitigations, paths, preflight
+from patchcost import mitigations, preflight
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
 from patchcost.host.state import State
@@ -51,7 +50,7 @@ def attribution_variants(states: Sequence[State]) -> dict[str, dict[str, list[st
     return variants
 
 
-def _attribution(inventory: Sequence[str]) -> str:
+def campaign(inventory: Sequence[str]) -> str:
     with Playbooks(inventory) as playbooks:
         outcome = preflight.gather(playbooks, {})
     targets = {host: report for host, report in outcome.reports.items() if report["target"]}
@@ -63,7 +62,7 @@ def _attribution(inventory: Sequence[str]) -> str:
             raise WorkError(f"{host} is in use by {record.owner}, so its mitigations may not be its own")
         states.append(Facts(report["facts"]).state)
     has_load_host = any(report["loadgen"] for report in outcome.reports.values())
-    campaign = {
+    keys = {
         "name": "Mitigations",
         "attribution": True,
         "baseline": "stock",
@@ -72,21 +71,4 @@ def _attribution(inventory: Sequence[str]) -> str:
         "blocks": 6,
         "runs": 1,
     }
-    return _HEADER + yaml.safe_dump(campaign, sort_keys=False, default_flow_style=None)
-
-
-def write(folder: Path, inventory: Sequence[str], attribute: bool) -> list[Path]:
-    """The campaign file, then the inventory if one was written."""
-    files = [folder / "campaign.yml", *([] if inventory else [folder / "inventory.yml"])]
-    for file in files:
-        if file.exists():
-            raise InputError(f"{file} exists; move it, or name another folder")
-    campaign = _attribution(inventory) if attribute else (paths.CAMPAIGNS / "pti.yml").read_text()
-    example = (paths.ROOT / "inventories" / "example.yml").read_text()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file, text in zip(files, (campaign, example), strict=False):
-            file.write_text(text)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
-    return files
+    return _HEADER + yaml.safe_dump(keys, sort_keys=False, default_flow_style=None)

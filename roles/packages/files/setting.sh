@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+own "$FILE"
+mkdir -p "${FILE%/*}"
+printf '%s\n' "$TEXT" >"$FILE"

@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+same_boot
+stop_process profiler

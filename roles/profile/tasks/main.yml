@@ -1,0 +1,9 @@
+---
+# Without perf the campaign goes on, and the first profiled run says what is missing.
+- name: Install perf
+  ansible.builtin.import_role:
+    name: packages
+  vars:
+    packages_names: "{{ patchcost_facts | patchcost_profiler_packages }}"
+    packages_settings: {}
+  ignore_errors: true  # noqa: ignore-errors

@@ -1,0 +1,53 @@
+# shellcheck shell=sh
+# What a workload leaves running on the target between two tasks: its server, a background load, the profiler.
+# Each is noted in a file of that name in $STATE/work.
+
+# The boot and the start time keep us off another process that has been given the same id.
+identify() {
+    { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 1
+    # shellcheck disable=SC2086 # the fields after the name
+    set -- "$1" ${stat##*) }
+    identity="$1 $THIS_BOOT ${21}"
+    [ "$2" != Z ]
+}
+
+runs() {
+    { read -r started <"$STATE/work/$1"; } 2>/dev/null || return 1
+    process=${started%% *}
+    identify "$process" && [ "$identity" = "$started" ]
+}
+
+has_died() { [ -e "$STATE/work/$1" ] && ! runs "$1"; }
+last_words() { tail -n "$2" "$STATE/work/$1.log"; }
+
+# start_process NAME SECONDS COMMAND...: it ends by itself in time, should the controller never come back.
+start_process() {
+    name=$1
+    shift
+    setsid timeout -k 30 "$@" >"$STATE/work/$name.log" 2>&1 &
+    identify $! || fail "the $name did not start: $(last_words "$name" 5)"
+    echo "$identity" >"$STATE/work/$name"
+}
+
+stop_process() {
+    if runs "$1"; then
+        # timeout passes this on to its whole group, once.
+        kill -TERM "$process"
+        for _ in $(seq 300); do
+            runs "$1" || break
+            sleep 0.1
+        done
+        kill -KILL "-$process" 2>/dev/null || true
+    fi
+    rm -f "$STATE/work/$1"
+}
+
+# Note the command that undoes a start. After a reboot the service is as the host has it, and is left alone.
+stop_later() { printf '#%s\ncd %s\n%s\n' "$THIS_BOOT" "$WORK" "$1" >"$STATE/work/stop"; }
+
+stop_service() {
+    [ -e "$STATE/work/stop" ] || return 0
+    read -r started <"$STATE/work/stop" || true
+    if [ "$started" = "#$THIS_BOOT" ]; then timeout 600 sh "$STATE/work/stop" >&2 || return; fi
+    rm "$STATE/work/stop"
+}

@@ -1,0 +1,45 @@
+---
+- name: Set up {{ workload_plan.name }}
+  vars:
+    workload_archives: "{{ workload_use | patchcost_workload_artifacts(patchcost_facts, workload_side) }}"
+    workload_here:
+      target:
+        FILES: "{{ workload_plan.files }}"
+        SERVER: "{{ workload_plan.server or workload_plan.start }}"
+        SETUP: "{{ workload_plan.setup }}"
+        CLIENT_SETUP: "{{ '' if workload_plan.remote_client else workload_plan.client_setup }}"
+        LOGIN: ""
+      client:
+        WORK: "{{ workload_plan.client_work }}"
+        FILES: "{{ workload_plan.client_files }}"
+        SERVER: ""
+        SETUP: ""
+        CLIENT_SETUP: "{{ workload_plan.client_setup }}"
+        LOGIN: "{{ patchcost_facts.login_uid | trim }}"
+    workload_folder: "{{ workload_on_target | combine(workload_here[workload_side]) }}"
+  block:
+    - name: Make room for the artifacts
+      patchcost_script:
+        src: [patchcost/inbox.sh]
+        with: {LOGIN: "{{ patchcost_facts.login_uid | trim }}"}
+      when: workload_archives | length > 0
+
+    - name: Push the artifacts of {{ workload_plan.name }}
+      patchcost_transfer:
+        push: "{{ workload_archives.values() | list }}"
+        into: "{{ patchcost_state_dir }}/work/inbox"
+      when: workload_archives | length > 0
+
+    - name: Make the folder of {{ workload_plan.name }}
+      patchcost_script:
+        src: [folder-lib.sh, unpack.sh]
+        with: "{{ workload_folder | combine({'ARTIFACTS': workload_pairs}) }}"
+      vars:
+        workload_pairs: "{{ workload_archives | zip(workload_archives.values() | map('basename')) | map('join', '=') | list }}"
+
+    - name: Run the set-up of {{ workload_plan.name }}
+      patchcost_script:
+        src: [folder-lib.sh, setup.sh]
+        with: "{{ workload_folder }}"
+        privileged: "{{ workload_side == 'target' }}"
+      when: (workload_folder.SETUP ~ workload_folder.CLIENT_SETUP) | length > 0

@@ -1,0 +1,28 @@
+---
+- name: Read the target's counters
+  patchcost_script:
+    src: [hold.sh, before.sh]
+    with: "{{ workload_on_target | combine({'LIMIT': workload_case.limit}) }}"
+  when: workload_plan.remote_client
+  register: workload_before
+
+- name: Run {{ workload_plan.name ~ ' ' ~ workload_case.name ~ ', ' ~ workload_run ~ ' of ' ~ workload_runs }}
+  patchcost_script:
+    src: [run.sh]
+    with: "{{ workload_on_client | combine(workload_load) }}"
+    privileged: "{{ not workload_plan.remote_client }}"
+  vars:
+    workload_load:
+      COMMAND: "{{ workload_case.load }}"
+      RESULTS: "{{ workload_case.results }}"
+      LIMIT: "{{ workload_case.limit }}"
+      OPERATIONS: "{{ workload_count }}"
+  delegate_to: "{{ workload_client }}"
+  register: workload_ran
+
+- name: Read the target's counters again
+  patchcost_script:
+    src: [process-lib.sh, after.sh]
+    with: "{{ workload_on_target }}"
+  when: workload_plan.remote_client
+  register: workload_after

@@ -1,0 +1,9 @@
+---
+- name: Save the run
+  patchcost_save:
+    into: "{{ workload_output }}"
+    run: "{{ workload_labels | combine(workload_case.saved, workload_record) }}"
+    client: "{{ workload_ran.sections }}"
+    target: "{{ workload_before.sections | default({}) | combine(workload_after.sections | default({})) }}"
+    versions: ["{{ workload_started.sections }}", "{{ workload_checked.sections }}"]
+    profile: "{{ workload_folded.sections if workload_profile else none }}"

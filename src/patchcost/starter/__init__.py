@@ -1,0 +1,48 @@
+"""The files that `patchcost init` writes."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from patchcost import paths
+from patchcost.workloads import catalogue
+from patchcost_analysis.errors import InputError
+
+Files = dict[Path, Callable[[], str]]
+
+
+def _write(files: Files) -> list[Path]:
+    for file in files:
+        if file.exists():
+            raise InputError(f"{file} exists; move it, or name another folder")
+    for file, text in {file: make() for file, make in files.items()}.items():
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+        except OSError as error:
+            raise InputError(f"{file}: cannot be written: {error.strerror}") from None
+    return list(files)
+
+
+def _campaign(inventory: Sequence[str], attribute: bool, workload: str | None) -> str:
+    from patchcost.starter import attribution
+
+    text = attribution.campaign(inventory) if attribute else (paths.CAMPAIGNS / "pti.yml").read_text()
+    if workload:
+        return re.sub(r"(?m)^workloads:.*\n(?: *- .*\n)*", f'workloads:\n  - "{workload}"\n', text)
+    return text
+
+
+def write(folder: Path, inventory: Sequence[str], attribute: bool, workload: str | None = None) -> list[Path]:
+    """What was written. A workload can be added beside a campaign that is there already."""
+    files: Files = {}
+    if workload is not None and not re.fullmatch(catalogue.NAME, workload, re.ASCII):
+        raise InputError(f"--workload {workload!r:.80}: a name is up to 64 letters, digits and . + - _")
+    if not (workload and (folder / "campaign.yml").exists()):
+        files[folder / "campaign.yml"] = lambda: _campaign(inventory, attribute, workload)
+        if not inventory and not (workload and (folder / "inventory.yml").exists()):
+            files[folder / "inventory.yml"] = (paths.ROOT / "inventories" / "example.yml").read_text
+    if workload:
+        example = Path(__file__).parent / "workload" / catalogue.FILE
+        files[folder / "workloads" / workload / catalogue.FILE] = example.read_text
+    return _write(files)

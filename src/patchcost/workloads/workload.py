@@ -1,0 +1,110 @@
+"""A workload with its parameters chosen: what it needs, and what it measures."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from patchcost import paths
+from patchcost.artifacts import Source
+from patchcost.workloads import catalogue, templates
+from patchcost.workloads.model import Definition, Side, Tool
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    folder: Path
+    definition: Definition
+    params: dict[str, Any]
+
+    def render(self, template: str | int, **more: object) -> str:
+        return templates.render(template, {**self.params, **more})
+
+    def for_case(self, case: str, template: str | int, **more: object) -> str:
+        return self.render(template, **{**self.definition.case(case).vars, "case": case, **more})
+
+    @property
+    def own(self) -> bool:
+        """Whether it is the user's."""
+        return self.folder.parent != paths.WORKLOADS
+
+    @property
+    def use(self) -> dict[str, Any]:
+        """As a playbook's variable would name it."""
+        where = {"beside": str(self.folder.parent)} if self.own else {}
+        return {"use": self.folder.name, "name": self.name, "params": self.params, **where}
+
+    @property
+    def digest(self) -> str:
+        definition, digest = self.definition, hashlib.sha256()
+        for name in (catalogue.FILE, *definition.files, *definition.client_files):
+            digest.update(catalogue.source_of(self.folder, name).read_bytes())
+        return digest.hexdigest()
+
+    @property
+    def needs_load_host(self) -> bool:
+        return self.render(self.definition.client) == "loadgen"
+
+    @property
+    def serves(self) -> bool:
+        """Whether it starts a server for the load host to reach."""
+        nowhere = dict.fromkeys(catalogue.SITE_VARIABLES, "")
+        started = self.render(self.definition.server or self.definition.start, **nowhere)
+        return self.needs_load_host and bool(started.strip())
+
+    @property
+    def cases(self) -> list[str]:
+        return str(self.params["cases"]).split(",")
+
+    @property
+    def directory(self) -> str:
+        return self.render(self.definition.directory).rstrip("/")
+
+    @property
+    def space_mib(self) -> int:
+        return int(self.render(self.definition.space_mib))
+
+    @property
+    def open_files(self) -> int:
+        return int(self.render(self.definition.open_files))
+
+    def extract(self, case: str) -> dict[str, Any] | None:
+        return self.definition.case(case).extract or self.definition.extract
+
+    def primary(self, case: str) -> str:
+        metrics = (self.extract(case) or {}).get("metrics", ["throughput"])
+        usual = "throughput" if "throughput" in metrics else next(iter(metrics))
+        return self.for_case(case, self.definition.case(case).primary) or usual
+
+    def rate(self, case: str) -> int:
+        """Operations a second offered; 0 for as many as the target will take."""
+        return int(self.for_case(case, self.definition.case(case).rate))
+
+    def seconds(self, runs: int) -> float:
+        """The time under load in one trial."""
+        return float(len(self.cases) * (self.params["warmup_seconds"] + runs * self.params["seconds"]))
+
+    def _is_for(self, side: Side, host: str, when: str) -> bool:
+        hosts = ("target", "client") if host == "both" else (host,)
+        there = side in hosts if self.needs_load_host else side == "target"
+        return there and templates.holds(when, self.params)
+
+    def tools(self, side: Side) -> dict[str, Tool]:
+        """What the target needs, or the load host."""
+        tools = self.definition.tools
+        return {name: tool for name, tool in tools.items() if self._is_for(side, tool.host, tool.when)}
+
+    def artifacts(self, side: Side) -> dict[str, Source]:
+        def rendered(value: object) -> object:
+            if isinstance(value, dict):
+                return {rendered(key): rendered(item) for key, item in value.items()}
+            return self.render(value) if isinstance(value, str) else value
+
+        return {
+            name: Source.model_validate(
+                rendered(one.model_dump(exclude={"host", "when"}, exclude_unset=True))
+            )
+            for name, one in self.definition.artifacts.items()
+            if self._is_for(side, one.host, one.when)
+        }
