@@ -16,7 +16,7 @@ setup:
 setup-dev:
 	@scripts/python-env.sh requirements-dev.lock
 	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
-	@scripts/system-packages.sh sshd=openssh-server ip=iproute2
+	@scripts/system-packages.sh sshd=openssh-server ip=iproute2 perf=linux-perf sudo=sudo
 	@scripts/system-packages.sh prometheus=prometheus prometheus-node-exporter=prometheus-node-exporter \
 		sadf=sysstat faketime=faketime
 

@@ -3,16 +3,7 @@ import sys
 import time
 from pathlib import Path
 
-import pytest
-
-from patchcost.lab import namespaces
 from patchcost.lab.inventory import ssh_options
-
-
-@pytest.fixture(scope="module")
-def fleet(tmp_path_factory):
-    with namespaces.start(tmp_path_factory.mktemp("hosts"), targets=2, loadgens=1) as started:
-        yield started
 
 
 def ssh(fleet, name, script, user="root"):
