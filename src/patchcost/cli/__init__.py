@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from patchcost.cli import analyse, lab, prepare, read, run
+from patchcost.cli import analyse, capacity, lab, prepare, read, run, survey
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
 
@@ -23,6 +23,9 @@ app.command()(run.restore)
 app.command()(analyse.report)
 app.command()(read.read)
 app.command()(analyse.compare)
+app.command()(survey.survey)
+app.command()(survey.predict)
+app.command()(capacity.capacity)
 app.add_typer(lab.app, name="lab")
 
 
