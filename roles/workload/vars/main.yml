@@ -1,7 +1,7 @@
 ---
 workload_target: "{{ inventory_hostname if workload_side == 'target' else '' }}"
 workload_plan: "{{ workload_use | patchcost_workload_plan(patchcost_site, workload_secret, workload_client_state_dir, workload_target) }}"
-workload_client: "{{ workload_load_host if workload_plan.remote_client else inventory_hostname }}"
+workload_client: "{{ workload_load_host if workload_plan.remote_client and workload_side == 'target' else inventory_hostname }}"
 workload_on_target:
   WORK: "{{ workload_plan.work }}"
   BOOT_ID: "{{ workload_boot_id }}"
