@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from patchcost_analysis import attribution, checks
 from patchcost_analysis.comparisons import Comparison, compare_all
 from patchcost_analysis.metrics import CONTEXT
+from patchcost_analysis.profiles.summary import Profile, summarise
 from patchcost_analysis.series import Dataset, case_label, gather
 from patchcost_analysis.stats.verdicts import Verdict
 from patchcost_analysis.study import DEFAULT_MARGIN_PCT, SUPERSEDED, Design, Outcome, Study
@@ -69,6 +71,11 @@ class Analysis:
     left_out: tuple[LeftOut, ...]
     ranking: tuple[attribution.Cost, ...]
     unchanged: frozenset[tuple[str, str]]  # the host classes and variants that ran in their baseline's state
+
+    @cached_property
+    def profiles(self) -> tuple[Profile, ...]:
+        """Read from the results folder when first asked for, since a gate or a plan has no use for them."""
+        return summarise(self.study)
 
     @property
     def primaries(self) -> list[Comparison]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from patchcost_analysis.errors import InputError
@@ -68,6 +69,27 @@ class Record:
     tools: Mapping[str, tuple[str, ...]]
 
 
+@dataclass(frozen=True)
+class ProfileFile:
+    host: str
+    path: Path
+    ordinary: tuple[float, ...]  # the primary metric, in the valid runs of the same boot
+
+
+@dataclass(frozen=True)
+class ProfilePlan:
+    """A profile that the campaign set out to take."""
+
+    host_class: str
+    workload: str
+    case: str
+    variant: str
+    metric: str
+    better: str
+    files: tuple[ProfileFile, ...]
+    absence: str  # why, should there be no file
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     name: str
@@ -84,6 +106,7 @@ class Study:
     smoke: bool = False  # shrunk to prove the set-up, so that its figures mean nothing
     # Operations a second, for each workload and case whose client fixed the rate.
     rates: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    profiles: tuple[ProfilePlan, ...] = ()
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

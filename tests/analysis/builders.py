@@ -154,6 +154,13 @@ class Campaign:
         return self.folder
 
 
+def add_profile(folder, variant, stacks, speed=1, **run):
+    """To every case of the variant's first trial on each host."""
+    profile = {"tool": "perf", "hertz": 100, "stacks": stacks, "problem": None}
+    for case in folder.glob(f"trials/*/1-{quote(variant, safe='')}-1/*/*/"):
+        (case / "profile.json").write_text(json.dumps(Campaign.run(speed) | {"profile": profile} | run))
+
+
 def rows(values, **columns):
     """`values` gives each variant's figure in each block; None leaves the row out."""
     return [

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from analysis.builders import HOSTILE, Campaign, state
+from analysis.builders import HOSTILE, Campaign, add_profile, state
 from patchcost_analysis.report import analyse, render
 
 pytestmark = pytest.mark.browser
@@ -46,9 +46,11 @@ def browser():
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    def write(name, speeds, cases, changes=lambda *_: None, **options):
+    def write(name, speeds, cases, changes=lambda *_: None, stacks=(), **options):
         folder = tmp_path_factory.mktemp(name)
         Campaign(folder, speeds, cases=cases, runs=1, noise=0.01, **options).play(changes)
+        for variant, folded in stacks:
+            add_profile(folder, variant, folded)
         (folder / "report.html").write_text(render(analyse(folder), "html"), encoding="utf-8")
         return folder / "report.html"
 
@@ -56,6 +58,11 @@ def pages(tmp_path_factory):
     cases = [(f"kernel-entry-{w}", f"/plaintext connections={c}") for w in range(6) for c in range(5)]
     return {
         "small": write("small", None, [("http", "/json"), ("redis", "GET")], emulated=True),
+        "profiled": write(
+            "profiled", None, [("http", "/json")], profile=True,
+            stacks=[(name, f"a;{'W' * 200} 500\na;b;{HOSTILE.replace(';', ':')} {count}")
+                    for name, count in (("nopti", 100), ("pti", 500))],
+        ),
         "large": write("large", many, cases, blocks=3),
         "hostile": write(
             "hostile", {"_a": 1, HOSTILE: 0.8, "W" * 60: 1, "\u65e5" * 24: 1}, [("$x^2$", HOSTILE)],
@@ -144,3 +151,17 @@ def test_it_prints_with_nothing_cut_off(visit, name):
     tallest = "Math.max(...[...document.querySelectorAll('figure')].map(f => f.offsetHeight))"
     assert 50 < page.evaluate(tallest) < 940
     assert page.pdf(format="A4").startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("width", [PHONE, DESKTOP])
+def test_flame_graphs_are_drawn_to_scale_and_their_names_stay_text(visit, width):
+    page = visit("profiled", width)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("script, img, b").count() == 0
+    graph = page.locator(".flame:visible")
+    assert graph.count() == 1
+    whole, *halves = (box.bounding_box()["width"] for box in graph.locator("rect").all())
+    assert halves == pytest.approx([whole / 2] * 3, rel=0.01)
+    labels = graph.locator("text")
+    assert labels.last.text_content().startswith("+<script>alert(1)")
+    assert max(label.bounding_box()["width"] for label in labels.all()) <= whole / 2

@@ -5,6 +5,7 @@ import os
 import socketserver
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -76,3 +77,21 @@ def test_fio_status_interval_gives_the_final_figures(tmp_path):
 def test_dd():
     run = only(output("dd", "if=/dev/zero", "of=/dev/null", "bs=1", "count=5000"))
     assert (run.case, run.valid, run.operations) == ("copy bs=1", True, 10000)
+
+
+@pytest.mark.parametrize("jobs", [[], ["numjobs=2", "group_reporting"], ["numjobs=2"]])
+def test_fio_through_its_server_is_one_case(tmp_path, jobs):
+    options = ["[global]", f"directory={tmp_path}", "size=1m", "time_based", "runtime=300ms", *jobs]
+    (tmp_path / "job").write_text("\n".join([*options, "[disk]", "rw=randread", ""]))
+    address = f"sock:{tmp_path}/s"
+    with subprocess.Popen(["fio", f"--server={address}"], stdout=subprocess.DEVNULL) as server:
+        try:
+            while not (tmp_path / "s").exists() and server.poll() is None:
+                time.sleep(0.05)
+            text = output("fio", "--output-format=json", f"--client={address}", tmp_path / "job")
+        finally:
+            server.terminate()
+    run = only(text, "fio")
+    assert "client_stats" in text
+    assert (run.case, run.valid) == ("disk read rw=randread bs=4k depth=1" + " jobs=2" * bool(jobs), True)
+    assert run.operations == pytest.approx(values(run)["throughput"] * run.seconds, rel=0.1)

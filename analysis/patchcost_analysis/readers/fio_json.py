@@ -84,7 +84,11 @@ def _latest_from_each_server(document: Node) -> list[Node]:
     for entries in history.values():
         options = _options(document, entries[0])
         processes = 1 if _is_set(options, "group_reporting") else _whole(options, "numjobs") or 1
-        latest += entries[-processes:]
+        if len(entries) < processes:  # A server's report leaves out the options that were bare flags.
+            own = entries[-1].child("job options").data | {"group_reporting": ""}
+            latest.append(Node(entries[-1].data | {"job options": own}, entries[-1].path))
+        else:
+            latest += entries[-processes:]
     return latest
 
 

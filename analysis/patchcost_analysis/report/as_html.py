@@ -13,7 +13,7 @@ from patchcost_analysis.analysis import Analysis, Level
 from patchcost_analysis.checks import Noise
 from patchcost_analysis.comparisons import Comparison
 from patchcost_analysis.metrics import CONTEXT
-from patchcost_analysis.report import charts, tables, words
+from patchcost_analysis.report import charts, flames, profiles, tables, words
 from patchcost_analysis.report.findings import findings, lead
 from patchcost_analysis.series import Case, case_label
 from patchcost_analysis.study import Design
@@ -49,21 +49,27 @@ def render(analysis: Analysis, capacity: Markup | None = None) -> str:
     record = analysis.study.record
     inventory = [word for source in (record.inventory if record else ()) for word in ("-i", source)]
     with charts.style():
-        return environment().get_template("report.html").render(
-            capacity=capacity,
-            analysis=analysis,
-            study=analysis.study,
-            record=record,
-            lead=lead(analysis),
-            findings=findings(analysis),
-            overviews={name: list(_overview(analysis, name)) for name in analysis.host_classes},
-            cases=list(_cases(analysis)),
-            noise={name: _noise(analysis, name) for name in analysis.host_classes},
-            command=shlex.join(
-                ["patchcost", "run", "campaign.yml", *inventory, *["--smoke"] * analysis.study.smoke]
-            ),
-            tables=tables,
-            words=words,
+        return (
+            environment()
+            .get_template("report.html")
+            .render(
+                capacity=capacity,
+                analysis=analysis,
+                study=analysis.study,
+                record=record,
+                lead=lead(analysis),
+                findings=findings(analysis),
+                overviews={name: list(_overview(analysis, name)) for name in analysis.host_classes},
+                cases=list(_cases(analysis)),
+                noise={name: _noise(analysis, name) for name in analysis.host_classes},
+                command=shlex.join(
+                    ["patchcost", "run", "campaign.yml", *inventory, *["--smoke"] * analysis.study.smoke]
+                ),
+                flames=flames,
+                profiles=profiles,
+                tables=tables,
+                words=words,
+            )
         )
 
 

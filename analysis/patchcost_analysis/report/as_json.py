@@ -25,6 +25,7 @@ def render(analysis: Analysis) -> str:
         "noise": _objects(analysis.noise),
         "left_out": _objects(analysis.left_out),
         "states": _objects(study.states),
+        "profiles": _objects(analysis.profiles),
         "rates": [{"workload": w, "case": case, "rate": rate} for (w, case), rate in study.rates.items()],
         "notes": list(study.notes),
     }
@@ -44,4 +45,5 @@ def _objects(items: Iterable[object]) -> list[dict[str, Any]]:
     objects = [vars(item).copy() for item in items]
     for keys in objects:
         keys.pop("estimate", None)
+        keys.pop("boxes", None)
     return objects

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from patchcost_analysis.analysis import Analysis
-from patchcost_analysis.report import tables
+from patchcost_analysis.report import profiles, tables
 from patchcost_analysis.report.findings import findings, lead
 from patchcost_analysis.report.words import printable
 
+MOST_FUNCTIONS = 5
 # Markup, and what trackers turn into links, mentions, emoji or formulas. An underscore inside a word is safe.
 _MARKUP = re.compile(
     r"[\\`*\[\]|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
@@ -43,6 +44,10 @@ def _blocks(analysis: Analysis) -> Iterator[str]:
         if rows := [[row.name, *row.values] for row in states.rows if row.differs]:
             where = f" on {escape(states.host_class)}" if several else ""
             yield f"## What differed{where}\n\n{_table(tables.Table(['state', *states.variants], rows))}"
+    if grown := list(profiles.growth_tables(analysis, MOST_FUNCTIONS)):
+        yield from (f"## {escape(title)}\n\n{_table(table)}" for title, table in grown)
+        yield escape(profiles.KEY)
+    yield _list("Profiles", profiles.remarks(analysis))
     yield _list("Left out", [tables.left_out(item) for item in analysis.left_out])
     yield _list("Cautions", tables.cautions(analysis))
     yield _list("Notes", analysis.study.notes)

@@ -10,13 +10,14 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from patchcost_analysis.analysis import Analysis
-from patchcost_analysis.report import tables
+from patchcost_analysis.report import profiles, tables
 from patchcost_analysis.report.findings import findings, lead
 from patchcost_analysis.report.words import printable
 from patchcost_analysis.study import Outcome
 
 WIDTH = 100
 MOST_ITEMS = 8
+MOST_FUNCTIONS = 3
 RULE_UNDER_HEADER = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
 
 
@@ -39,6 +40,10 @@ def _paragraphs(analysis: Analysis) -> Iterator[str]:
             yield f"{_wrap(title)}\n{_table(table)}"
     if any(comparison.change_pct is not None for comparison in analysis.primaries):
         yield _wrap(tables.key(analysis))
+    if grown := list(profiles.growth_tables(analysis, MOST_FUNCTIONS)):
+        yield from (f"{_wrap(title)}\n{_table(table)}" for title, table in grown)
+        yield _wrap(profiles.KEY)
+    yield _list("Profiles", profiles.remarks(analysis))
     # The findings have already given the reason of a variant that has no figure.
     said = {c.reason for c in analysis.primaries if c.status == "skipped"}
     left_out = [

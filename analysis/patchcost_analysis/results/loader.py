@@ -14,6 +14,7 @@ from patchcost_analysis.metrics import SET_BY_RATE, usual_direction
 from patchcost_analysis.results.files import read_manifest
 from patchcost_analysis.results.history import Fate, History
 from patchcost_analysis.results.models import Host, Manifest, Schedule, State, load, validate
+from patchcost_analysis.results.profiled import FILE_NAME, ProfileIndex
 from patchcost_analysis.results.runs import JudgedRun, judge_file
 from patchcost_analysis.results.state import fingerprint, state_table
 from patchcost_analysis.samples.table import Sample, frame_of
@@ -47,6 +48,7 @@ def load_folder(folder: Path) -> Study:
         record=loader.record(),
         smoke=manifest.smoke,
         rates=loader.rates,
+        profiles=tuple(loader.profiles.plans(loader.history.events)) if manifest.profile else (),
     )
 
 
@@ -69,6 +71,8 @@ class _Loader:
         self.too_idle: list[str] = []
         self.states: dict[Boot, State] = {}
         self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
+        self.profile_files: dict[tuple[Boot, str, str], Path] = {}
+        self.profiles = ProfileIndex()
         for trial in sorted(folder.glob("trials/*/*/")):
             self._index(trial)
         self.fingerprints = {boot: fingerprint(state) for boot, state in self.states.items()}
@@ -99,9 +103,11 @@ class _Loader:
         if (trial / "state.json").exists():
             self.states[boot] = load(State, trial / "state.json")
         for path in _json_files(trial, "*/*/*.json"):
+            workload, case = unquote(path.parent.parent.name), unquote(path.parent.name)
             if path.stem.isdecimal():
-                workload, case = unquote(path.parent.parent.name), unquote(path.parent.name)
                 self.run_files[boot, workload, case][int(path.stem)] = path
+            elif path.name == FILE_NAME:
+                self.profile_files[boot, workload, case] = path
 
     def targets(self) -> list[Host]:
         # A target on which every variant was skipped may be absent from the schedule.
@@ -120,6 +126,7 @@ class _Loader:
                 if variant in host.skipped:
                     yield blank._replace(outcome=Outcome.SKIPPED, reason=host.skipped[variant])
                 else:
+                    self.profiles.expect(blank)
                     runs = list(self._runs(blank))
                     enough_ticks = _enough_ticks([run for _, run in runs])
                     if enough_ticks is False and (workload, case) in self.rates:
@@ -140,8 +147,13 @@ class _Loader:
                 if fate.outcome in SUPERSEDED:
                     # A failure is on record even when it left no file.
                     planned = int(fate.outcome == Outcome.RETRIED)
-                for number in sorted({*range(1, planned + 1), *files}):
-                    yield row._replace(run=str(number)), self._judge(files.get(number), fate, row)
+                numbers = sorted({*range(1, planned + 1), *files})
+                runs = {number: self._judge(files.get(number), fate, row) for number in numbers}
+                yield from ((row._replace(run=str(number)), run) for number, run in runs.items())
+                profile = self.profile_files.get((boot, blank.workload, blank.case))
+                if profile and row.state and not fate.reason:
+                    valid = [metric for run in runs.values() if not run.faults for metric in run.metrics]
+                    self.profiles.add(row, profile, [m.value for m in valid if m.name == row.metric])
 
     def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
         case = row.workload, row.case

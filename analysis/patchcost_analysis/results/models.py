@@ -120,6 +120,16 @@ class Run(Model):
     client_threads: str | list[str] = ""
 
 
+class Stacks(Model):
+    hertz: float | None = Field(None, gt=0)
+    stacks: str = ""
+    problem: str = ""
+
+
+class Profiled(Model):
+    profile: Stacks
+
+
 M = TypeVar("M", bound=Model)
 
 

@@ -20,9 +20,10 @@ CLIENT_PINNED_PCT = 25
 CLIENT_WAITING_PCT = 25
 LOAD_HOST_BUSY_PCT = 90
 RATE_EXCEEDED = 1.2
-# These spend much of a run starting and stopping, in short processes that use a whole CPU.
+# A run of no planned length prepares and sums up as it goes, in short processes that use a whole CPU.
+UNTIMED_THREAD_SHARE = 0.25
+# These spend much of a run starting and stopping.
 RACES = ("rally", "opensearch-benchmark")
-RACE_THREAD_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class JudgedRun:
     busy_ticks: int = 0
     tools: dict[str, str | None] = field(default_factory=dict)
     rate: float | None = None
+    operations: float | None = None  # only where they were all the work that the target did
 
 
 def judge_file(path: Path, primary: str, rate: float | None = None) -> JudgedRun:
@@ -60,10 +62,8 @@ def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
 
     target = cpu_use(run.target_before, run.target_after)
     load_host = cpu_use(run.client_before, run.client_after)
-    race = run.reader in RACES
-    client = client_use(
-        run.client_threads, load_host.seconds * RACE_THREAD_SHARE if race and load_host else 0
-    )
+    watched = load_host.seconds if load_host and not run.seconds else 0
+    client = client_use(run.client_threads, watched * UNTIMED_THREAD_SHARE)
     seconds = _length(run, measured)
     faults.extend(_shortness(run, measured, seconds or (target.seconds if target else None)))
     faults.extend(_saturation(client, load_host))
@@ -73,10 +73,10 @@ def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
     # With no rate in the plan, nothing later could tell this throughput from a result.
     throttled = measured.paced and not rate and primary not in SET_BY_RATE
     metrics = [metric for metric in measured.metrics if not (throttled and metric.name in SET_BY_RATE)]
+    # The counters can be shared out among the operations only when they saw no other work.
+    own_work = alone and run.reader not in RACES and not run.background
+    operations = (measured.operations or run.operations) if own_work else None
     if target:
-        # The counters can be shared out among the operations only when they saw no other work.
-        own_work = alone and not race and not run.background
-        operations = (measured.operations or run.operations) if own_work else None
         metrics.extend(_target_metrics(target, operations, run.ticks))
         if seconds and alone:
             metrics.append(Metric("counter_window", 100 * target.seconds / seconds, "%", "lower"))
@@ -87,7 +87,7 @@ def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
         metrics.append(Metric("client_wait", client.waiting_pct, "%", "lower"))
     if not faults and all(metric.name != primary for metric in metrics):
         faults.append(_absence(primary, run, measured))
-    return JudgedRun(tuple(metrics), tuple(faults), target.busy if target else 0, run.tools, rate)
+    return JudgedRun(tuple(metrics), tuple(faults), target.busy if target else 0, run.tools, rate, operations)
 
 
 def _client_name(run: Run) -> str:
