@@ -39,7 +39,7 @@ CHECKED: dict[str, dict[str, object]] = {
 }
 # The counters around these also hold the start of an SSH session, which a longer run makes up for.
 REMOTE = ("http", "redis", "postgres")
-WINDOW_SECONDS, SURVEYED_RUN_SECONDS = 5, 30
+WINDOW_SECONDS, SURVEYED_RUN_SECONDS = 5, 40
 
 
 def start_campaign(lab: guests.Lab, out: Path, **keys: object) -> subprocess.Popen[bytes]:

@@ -97,7 +97,7 @@ def read_calibrations(
 def predict(loads: Sequence[Load], known: Sequence[Calibration]) -> list[Prediction]:
     """For each variant, the dearest first; then those with only a risk, and last the idle."""
     by_key = {(c.host_class, c.baseline, c.variant): c for c in known}
-    pairs = list(dict.fromkeys((c.baseline, c.variant) for c in known))
+    pairs: list[tuple[str, str] | None] = list(dict.fromkeys((c.baseline, c.variant) for c in known))
     ranked = []
     for pair in pairs or [None]:
         rows = [_one(load, pair, by_key.get((load.host_class, *pair)) if pair else None) for load in loads]
