@@ -17,6 +17,9 @@ setup-dev:
 	@scripts/python-env.sh requirements-dev.lock
 	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
 	@scripts/system-packages.sh sshd=openssh-server ip=iproute2 perf=linux-perf sudo=sudo
+	@# Tests start their own servers on loopback; Debian's packages would start them on every address.
+	@for unit in prometheus prometheus-node-exporter; do command -v $$unit >/dev/null || [ ! -e /etc/debian_version ] || \
+		[ ! -d /run/systemd/system ] || $$([ "$$(id -u)" = 0 ] || echo sudo) systemctl mask $$unit; done
 	@scripts/system-packages.sh prometheus=prometheus prometheus-node-exporter=prometheus-node-exporter \
 		sadf=sysstat faketime=faketime
 

@@ -18,10 +18,15 @@ CPU_COUNT = "cpu_count"
 CONTEXT_SWITCHES = "context_switches"  # a second
 RUN_QUEUE = "run_queue"  # tasks
 MEMORY = "memory"  # % in use
+MEMORY_AVAILABLE = "memory_available"  # MiB
+SYSTEM_CALLS = "system_calls"  # a second
 NETWORK = "network"  # MiB/s, in and out
 DISK_IOPS = "disk_iops"
 DISK_BUSY = "disk_busy"  # % of the time, for the busiest disk
 REQUESTS = "requests"  # a second
+# Prefixes of times in ms, as in latency_p99 and backend_sql.
+LATENCY = "latency_"
+BACKEND = "backend_"
 
 # The host of a series that describes a whole service, or whose file names no host.
 NO_HOST = ""
@@ -74,6 +79,7 @@ class Recording:
     traces: dict[str, dict[str, Trace]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     restarts: list[tuple[str, float]] = field(default_factory=list)  # a host, and when it booted
+    kernels: dict[str, str] = field(default_factory=dict)  # each host's release
     zoneless: bool = False  # the times had no zone and none was given, so they were read as UTC
 
     def add(self, metric: str, host: str, trace: Trace) -> None:
@@ -87,6 +93,7 @@ class Recording:
                 self.add(metric, host, trace)
         self.notes += [note for note in other.notes if note not in self.notes]
         self.restarts += [restart for restart in other.restarts if restart not in self.restarts]
+        self.kernels |= other.kernels
         self.zoneless |= other.zoneless
 
     def of(self, metric: str) -> dict[str, Trace]:

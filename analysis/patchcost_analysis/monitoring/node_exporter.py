@@ -11,7 +11,7 @@ from patchcost_analysis.errors import InputError
 from patchcost_analysis.monitoring import model
 from patchcost_analysis.monitoring.devices import STACKED_DISKS, STACKED_INTERFACES
 from patchcost_analysis.monitoring.hosts import Directory
-from patchcost_analysis.monitoring.model import DAY, PEAK_SECONDS, Recording
+from patchcost_analysis.monitoring.model import DAY, PEAK_SECONDS, Floats, Recording
 from patchcost_analysis.monitoring.prometheus import Prometheus
 
 HOSTS_IN_A_QUERY = 25
@@ -30,6 +30,7 @@ def _device_total(first: str, second: str, skipped: str) -> str:
     return f"sum by ($host) (max by ($host, device) ({rate % first} + {rate % second}))"
 
 
+_PORT = re.compile(r":\d+$")
 _BUSY = 'mode!~"idle|iowait|steal"'
 _ONE_SERIES = 'node_cpu_seconds_total{%smode="idle",cpu="0"}'
 QUERIES = {
@@ -81,14 +82,40 @@ class NodeExporter:
         steps = [trace.step for _, trace in self.server.at(f"{selector}[20m]", end)]
         return round(max(steps, default=0), 1) or None
 
-    def matcher(self, hosts: Collection[str]) -> str:
-        names = "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", host) for host in sorted(hosts))
-        return f"{self.label}=~{json.dumps(names, ensure_ascii=False)}"
+    def matcher(self, hosts: Collection[str], *, any_port: bool = False) -> str:
+        names = (_PORT.sub("", host) if any_port else host for host in sorted(hosts))
+        pattern = "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", name) for name in names)
+        pattern = f"({pattern})(:[0-9]+)?" if any_port else pattern
+        return f"{self.label}=~{json.dumps(pattern, ensure_ascii=False)}"
 
-    def expand(self, query: str, hosts: Collection[str], interval: float) -> str:
+    def unbroken(
+        self, hosts: Collection[str], span: tuple[float, float], step: float, interval: float, scrape: float
+    ) -> dict[str, Floats]:
+        """For each host, the times whose `interval` has nearly all its scrapes and no reboot.
+
+        At the edge of a gap, a rate is spread over time that it did not see, and comes out too low.
+        """
+        samples = _ONE_SERIES % "$hosts," + "[$interval]"
+        enough = f"count_over_time({samples}) >= {0.97 * (interval // scrape):g} and resets({samples}) == 0"
+        query = self.expand(f"count by ($host) ({enough})", hosts, interval)
+        return {labels[self.label]: trace.times for labels, trace in self.server.over(query, *span, step)}
+
+    def boots(self, hosts: Collection[str], span: tuple[float, float], step: float) -> Recording:
+        """The boots that the hosts were running on in this span, and their kernels at its end."""
+        recording, selector = Recording(), f"{{{self.matcher(hosts)}}}"
+        for labels, trace in self.server.over(f"node_boot_time_seconds{selector}", *span, step):
+            recording.restarts += [(labels[self.label], time) for time in sorted(set(trace.values.tolist()))]
+        seen = self.server.over(f"node_uname_info{selector}", *span, step)
+        for labels, _ in sorted(seen, key=lambda series: series[1].times[-1]):
+            if "release" in labels:
+                recording.kernels[labels[self.label]] = labels["release"]
+        return recording
+
+    def expand(self, query: str, hosts: Collection[str], interval: float, *, any_port: bool = False) -> str:
         """Fill in $hosts (a label matcher), $host (the label's name) and $interval (a range for rates)."""
         span = f"{math.ceil(interval)}s"
-        words = {"hosts": self.matcher(hosts), "host": self.label, "interval": span, "__rate_interval": span}
+        matcher = self.matcher(hosts, any_port=any_port)
+        words = {"hosts": matcher, "host": self.label, "interval": span, "__rate_interval": span}
         return re.sub(rf"\$({'|'.join(words)})\b", lambda found: words[found[1]], query)
 
     def read(

@@ -27,6 +27,10 @@ class Rows:
         self.lines.append(line)
         self.cells.append(cells)
 
+    def only(self, positions: Sequence[int]) -> "Rows":
+        lines, cells = [self.lines[n] for n in positions], [self.cells[n] for n in positions]
+        return Rows(self.source, self.header, lines, cells)
+
     def texts(self, column: int) -> list[str]:
         return [row[column] for row in self.cells]
 
@@ -37,9 +41,11 @@ class Rows:
         except NumberError as error:
             raise self.fault(error.position, f"{self.header[column]}: {error}") from error
 
-    def times(self, column: int, zone: tzinfo | None, *, month_first: bool = False) -> tuple[Floats, bool]:
+    def times(
+        self, column: int, zone: tzinfo | None, *, month_first: bool = False, runs: Sequence[int] = ()
+    ) -> tuple[Floats, bool]:
         try:
-            return parse_times(self.texts(column), zone, month_first=month_first)
+            return parse_times(self.texts(column), zone, month_first=month_first, runs=runs)
         except TimeError as error:
             raise self.fault(error.position, str(error)) from error
 

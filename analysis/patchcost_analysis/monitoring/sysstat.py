@@ -90,11 +90,7 @@ def _times(rows: Rows, zone: tzinfo | None) -> tuple[Floats, bool]:
     """Each CPU's or device's row repeats the time, which is read once."""
     texts = np.array(rows.texts(2))
     new = np.append(True, texts[1:] != texts[:-1])
-    firsts = np.flatnonzero(new)
-    distinct = Rows(
-        rows.source, rows.header, [rows.lines[n] for n in firsts], [rows.cells[n] for n in firsts]
-    )
-    stamps, zoneless = distinct.times(2, zone)
+    stamps, zoneless = rows.only(np.flatnonzero(new).tolist()).times(2, zone)
     return stamps[np.cumsum(new) - 1], zoneless
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
+from itertools import accumulate
 
 import numpy as np
 
@@ -25,18 +26,19 @@ class TimeError(ValueError):
 
 
 def parse_times(
-    cells: Sequence[str], zone: tzinfo | None, *, month_first: bool = False
+    cells: Sequence[str], zone: tzinfo | None, *, month_first: bool = False, runs: Sequence[int] = ()
 ) -> tuple[Floats, bool]:
     """Unix seconds, and whether any time was read as UTC for want of a zone.
 
     The whole column decides whether days or months come first; `month_first` settles it where it cannot.
-    In the hour that the clocks repeat, the order of the cells says which pass a time belongs to.
+    In the hour that the clocks repeat, the order of the cells says which pass a time belongs to;
+    `runs` gives the lengths of stretches of cells that are each in an order of their own.
     """
     texts = [cell.strip() for cell in cells]
     written = [_WRITTEN.fullmatch(text) for text in texts]
     day_first = _day_first(written, month_first)
     seconds = np.empty(len(texts))
-    zoneless = False
+    zoneless, starts = False, {0, *accumulate(runs)}
     for position, (text, found) in enumerate(zip(texts, written, strict=True)):
         if found is None:
             seconds[position] = _epoch(position, text)
@@ -51,7 +53,7 @@ def parse_times(
         first, second = moment.timestamp(), moment.replace(fold=1).timestamp()
         if second < first:
             raise TimeError(position, f"{text!r} does not exist in {zone}: the clocks went forward")
-        seconds[position] = second if position and first <= seconds[position - 1] else first
+        seconds[position] = second if position not in starts and first <= seconds[position - 1] else first
     return seconds, zoneless
 
 

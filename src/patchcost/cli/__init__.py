@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from patchcost.cli import analyse, capacity, lab, prepare, read, run, survey
+from patchcost.cli import analyse, canary, capacity, lab, prepare, read, run, survey
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
 
@@ -26,6 +26,7 @@ app.command()(analyse.compare)
 app.command()(survey.survey)
 app.command()(survey.predict)
 app.command()(capacity.capacity)
+app.command()(canary.canary)
 app.add_typer(lab.app, name="lab")
 
 

@@ -1,0 +1,1 @@
+"""Patched against unpatched on live traffic. docs/canary.md describes the method."""

@@ -1,0 +1,152 @@
+"""`patchcost canary`: patched against unpatched on live traffic."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from patchcost.cli.analyse import GATE_TRIPPED, GateOption, OutOption, _choose_format, _percent, write
+from patchcost.cli.options import tell
+from patchcost.errors import WorkError
+from patchcost_analysis.errors import InputError
+from patchcost_analysis.gate import tripping
+from patchcost_analysis.report.formats import Format
+
+
+class CanaryFormat(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+class TimeUnit(StrEnum):
+    S = "s"
+    MS = "ms"
+    US = "us"
+
+
+def _option(panel: str, metavar: str, text: str, *flags: str, **more: Any) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=panel, **more)
+
+
+COMPARE, FIGURES = "What is compared", "Where the figures come from"
+
+
+def canary(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE", help="sysstat files, Performance Monitor logs or CSV, or folders of them."
+        ),
+    ] = None,
+    hosts: Annotated[
+        list[str] | None,
+        _option(COMPARE, "NAMES", "The patched hosts: web1,web2 or 'web*'. For files, all by default."),
+    ] = None,
+    earlier: Annotated[
+        str | None,
+        _option(
+            COMPARE,
+            "WHEN",
+            "The unpatched window: 1d or 1w earlier, or its start. Default: 1d, without --control.",
+        ),
+    ] = None,
+    control: Annotated[
+        list[str] | None,
+        _option(COMPARE, "NAMES", "Compare with these unpatched hosts; best with --earlier too."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        _option(COMPARE, "TIME", "When the patched window starts. Default: the latest window.", "--from"),
+    ] = None,
+    end: Annotated[str | None, _option(COMPARE, "TIME", "When it ends.", "--to")] = None,
+    length: Annotated[str | None, _option(COMPARE, "LENGTH", "How long it is. Default: 1h.", "--for")] = None,
+    timezone: Annotated[
+        str | None, _option(COMPARE, "ZONE", "The zone of times that name none, such as Europe/Berlin.")
+    ] = None,
+    step: Annotated[
+        str | None,
+        _option(COMPARE, "LENGTH", "Average over steps of this length. Default: 1m, if the figures allow."),
+    ] = None,
+    older: Annotated[
+        int,
+        _option(
+            COMPARE, "N", "Older windows that show how much one differs from the next anyway.", min=0, max=60
+        ),
+    ] = 6,
+    prometheus: Annotated[
+        str | None,
+        _option(
+            FIGURES,
+            "URL",
+            "A Prometheus that has node_exporter's metrics. A token is read from PATCHCOST_PROMETHEUS_TOKEN.",
+        ),
+    ] = None,
+    token_file: Annotated[Path | None, _option(FIGURES, "FILE", "Read the token from this file.")] = None,
+    host_label: Annotated[
+        str, _option(FIGURES, "LABEL", "The Prometheus label that names a host.")
+    ] = "instance",
+    requests: Annotated[
+        str | None, _option(FIGURES, "QUERY", "Requests a second: PromQL, or a file's column or counter.")
+    ] = None,
+    latency: Annotated[
+        list[str] | None, _option(FIGURES, "NAME=QUERY", "A latency, such as p99=...; may be repeated.")
+    ] = None,
+    backend: Annotated[
+        list[str] | None,
+        _option(FIGURES, "NAME=QUERY", "Time spent in a back end, such as sql=...; may be repeated."),
+    ] = None,
+    time_unit: Annotated[
+        TimeUnit | None,
+        _option(FIGURES, "s|ms|us", "Of latencies and back ends. Default: s from Prometheus, ms from files."),
+    ] = None,
+    service: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The service's name in the fleet file, for `capacity`.")
+    ] = None,
+    load_tolerance: Annotated[
+        float,
+        typer.Option(
+            parser=lambda text: _percent(str(text)),
+            metavar="PCT",
+            help="Request rates this close count as matched.",
+        ),
+    ] = 5,
+    margin: Annotated[
+        float,
+        typer.Option(
+            parser=lambda text: _percent(str(text)), metavar="PCT", help="A change too small to matter."
+        ),
+    ] = 2,
+    output_format: Annotated[
+        CanaryFormat | None, typer.Option("--format", help="Default: by the suffix of --out, else text.")
+    ] = None,
+    out: OutOption = None,
+    fail_on: GateOption = None,
+) -> None:
+    """Compare patched with unpatched hosts on live traffic, from the monitoring that you have."""
+    from patchcost_analysis.canary import report
+    from patchcost_analysis.canary.request import Request, answer
+    from patchcost_analysis.monitoring.prometheus import Unavailable
+    from patchcost_analysis.report.words import listing, printable
+
+    chosen = _choose_format(Format(output_format) if output_format else None, out, files or [])
+    render = {Format.TEXT: report.text, Format.MARKDOWN: report.markdown, Format.JSON: report.as_json}
+    if chosen not in render:
+        raise InputError(f"{out}: a canary is written as .txt, .md or .json")
+    request = Request(
+        files=files or (), prometheus=prometheus, token_file=token_file, host_label=host_label,
+        hosts=hosts or (), control=control or (), start=start, end=end, length=length, earlier=earlier,
+        older=older, timezone=timezone, step=step, requests=requests, latencies=latency or (),
+        backends=backend or (), time_unit=time_unit, service=service, margin_pct=margin,
+        tolerance_pct=load_tolerance,
+    )  # fmt: skip
+    try:
+        result = answer(request)
+    except Unavailable as error:
+        raise WorkError(str(error)) from None
+    write(render[chosen](result), chosen, out)
+    if tripped := tripping(result.judgement.comparisons, fail_on or ()):
+        causes = listing([f"{comparison.case} ({comparison.outcome})" for comparison in tripped])
+        tell(f"patchcost: the gate tripped on {printable(causes)}")
+        raise typer.Exit(GATE_TRIPPED)
