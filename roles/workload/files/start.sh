@@ -33,3 +33,5 @@ elif [ -n "$SERVICE" ]; then
         $(control start) >&2
     fi
 fi
+# Tools are asked their versions next, and a JVM would announce these options instead.
+unset JAVA_TOOL_OPTIONS
