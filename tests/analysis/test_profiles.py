@@ -125,6 +125,7 @@ def test_names_are_escaped(tmp_path):
         ("a;copy.isra.0_[k]", "a;copy.constprop.3.cold_[k]"),
         ("a;read@@GLIBC_2.2.5", "a;read"),
         ("kworker/0:1-events;f_[k]", "kworker/u8:2;f_[k]"),
+        ("a;[unknown];[unknown];f", "a;[unknown];f"),
         ("pool-1-thread-3;f", "pool-2-thread-14;f"),
         ("a;long A$$Lambda$202/0x00007ff0481.run(int, long)_[j]", "a;long A$$Lambda/0x000080c.run(int)_[j]"),
         ("a;int jdk.proxy1.$Proxy12.get()_[j]", "a;int jdk.proxy1.$Proxy7.get()_[j]"),

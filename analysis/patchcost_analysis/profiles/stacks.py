@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 from patchcost_analysis.errors import InputError
 
@@ -55,6 +56,8 @@ def _busy(command: str, frames: list[str]) -> Stack | None:
         if entry is None:
             return None
         command, frames = INTERRUPTS, frames[entry:]
+    # Without frame pointers, the number of nameless frames in a row is chance.
+    frames = [frame for caller, frame in pairwise(["", *frames]) if frame != caller or frame[0] != "["]
     return (_command(command), *(frames[-MOST_FRAMES:] or [UNKNOWN]))
 
 
