@@ -11,6 +11,7 @@ from patchcost_analysis.capacity.services import Rollout
 from patchcost_analysis.report import as_html as report
 from patchcost_analysis.report import charts, words
 
+MOST_ROWS = 500
 TONES = {Rollout.NOT_KNOWN: "inconclusive", Rollout.ADD_HOSTS: "worse", Rollout.SAFE_NOW: "better"}
 
 
@@ -34,6 +35,7 @@ def _fill(template: str, plan: Plan, said: Collection[str]) -> str:
             wide=chart.headroom(plan, wide=True),
             narrow=chart.headroom(plan, wide=False),
             most_drawn=chart.MOST_SERVICES,
+            most_rows=MOST_ROWS,
             summary=summary,
             words=words,
         )

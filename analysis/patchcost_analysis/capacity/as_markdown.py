@@ -1,11 +1,12 @@
 """A plan for a ticket."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 from patchcost_analysis.capacity import summary
 from patchcost_analysis.capacity.plan import Plan
 from patchcost_analysis.report.as_markdown import _list, _table, escape
-from patchcost_analysis.report.tables import Table
 
 
 def render(plan: Plan) -> str:
@@ -17,13 +18,23 @@ def _blocks(plan: Plan) -> Iterator[str]:
     yield "\n>\n".join(f"> **{escape(warning)}**" for warning in plan.warnings)
     yield " ".join([f"**{escape(summary.headline(plan))}**", *map(escape, summary.details(plan))])
     yield escape(summary.KEY)
-    for stage, lines in plan.stages.items():
-        yield _titled(summary.TITLES[stage], summary.stage_table(plan, stage, lines))
+    stages, further = summary.sections(plan)
+    yield from map(_section, stages)
     yield _list("Why they are not known", summary.reasons(plan))
-    yield from (_titled(title, table) for title, table in summary.further_tables(plan))
+    yield from map(_section, further)
     yield _list("Notes", summary.notes(plan))
     yield _list("Assumptions", plan.assumptions)
 
 
-def _titled(title: str, table: Table) -> str:
-    return f"## {title}\n\n{_table(table)}" if table.rows else ""
+def _section(section: summary.Section) -> str:
+    """Only names go through the report's escaping, which would take seconds over a large fleet's figures."""
+    table, name = section.table, cache(escape)
+    rows = (
+        (
+            cell.replace("$", "\\$") if column in table.numeric else name(cell)
+            for column, cell in enumerate(row)
+        )
+        for row in table.rows
+    )
+    head = _table(replace(table, rows=[]))
+    return "\n".join([f"## {section.title}\n", head, *(f"| {' | '.join(row)} |" for row in rows)])

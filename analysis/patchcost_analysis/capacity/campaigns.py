@@ -20,6 +20,7 @@ from patchcost_analysis.results.files import read_manifest
 NEAR = 2
 # A bundled workload that drives another one's server at a fixed rate.
 SAME_SERVER = {"latency": "http"}
+OWN_SERVER = "service_port"  # with this parameter, it drives a server of the user's instead
 DISK_WORKLOAD = "fio"
 
 
@@ -32,7 +33,11 @@ class Source:
     def servers(self) -> Mapping[str, str]:
         """Each workload's name in the campaign, to the bundled or own workload that it uses."""
         plans = read_manifest(self.path).get("workloads", {}) if self.path.is_dir() else {}
-        uses = {name: str(plan.get("use", name)) for name, plan in plans.items()}
+        uses = {
+            name: str(plan.get("use", name))
+            for name, plan in plans.items()
+            if not (plan.get("params") or {}).get(OWN_SERVER)
+        }
         return {name: SAME_SERVER.get(use, use) for name, use in uses.items()}
 
 
@@ -98,7 +103,7 @@ class Campaigns:
         for cost in case_costs(source.analysis, self.variant):
             classes[cost.host_class][cost.workload].append(cost)
         for workloads in classes.values():
-            server = {name: source.servers.get(name, name) for name in workloads}
+            server = {name: source.servers.get(name, f"own {name}") for name in workloads}
             for name, cases in workloads.items():
                 paced = [case for case in cases if case.rate]
                 kin = [other for other in workloads if server[other] == server[name]]

@@ -1,9 +1,11 @@
 """The headroom chart: each service's peak CPU today and after the change, against its limit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from patchcost_analysis.capacity import summary
@@ -55,36 +57,35 @@ def headroom(plan: Plan, *, wide: bool) -> Markup:
 
 def _bars(axes: Axes, rows: Sequence[tuple[int, Line]], height: float) -> None:
     heights = [y for y, _ in rows]
-    axes.barh(heights, [line.peak_cpu_pct for _, line in rows], height, color=TODAY)
-    for y, line in rows:
-        today, after, high = line.peak_cpu_pct, line.peak_cpu_after_pct, line.peak_cpu_after_high_pct
-        if after is None:
-            continue
-        colour = COLOURS[line.rollout]
-        if after < today:
-            axes.barh(y, today - after, height, after, color="white", edgecolor=colour, linewidth=0.6)
-        elif line.rollout == Rollout.NOT_KNOWN:
-            axes.barh(
-                y,
-                after - today,
-                height,
-                today,
-                color="#fcf7e6",
-                edgecolor=colour,
-                linewidth=0.6,
-                hatch="////",
-            )
-        else:
-            axes.barh(y, after - today, height, today, color=colour)
-        if high is not None:
-            axes.plot(
-                [after, high], [y, y], color=colour, linewidth=1, marker="|", markevery=[1], markersize=4
-            )
+    _spans(axes, [(y, 0, line.peak_cpu_pct) for y, line in rows], height, facecolor=TODAY)
+    for stage, colour in COLOURS.items():
+        own = [(y, line) for y, line in rows if line.rollout == stage]
+        moves = [
+            (y, x.peak_cpu_pct, x.peak_cpu_after_pct) for y, x in own if x.peak_cpu_after_pct is not None
+        ]
+        look = (
+            {"facecolor": "#fcf7e6", "hatch": "////"} if stage == Rollout.NOT_KNOWN else {"facecolor": colour}
+        )
+        _spans(axes, [move for move in moves if move[2] >= move[1]], height, edgecolor=colour, **look)
+        _spans(
+            axes, [move for move in moves if move[2] < move[1]], height, edgecolor=colour, facecolor="white"
+        )
+        if ends := [(y, x.peak_cpu_after_pct, x.peak_cpu_after_high_pct) for y, x in own if x.factor_high]:
+            ys, afters, highs = zip(*ends, strict=True)
+            axes.hlines(ys, afters, highs, colour, linewidth=1)
+            axes.plot(highs, ys, "|", color=colour, markersize=4)
     ceilings = [line.ceiling_pct for _, line in rows]
     reach = 0.75 * height
     axes.vlines(
         ceilings, [y - reach for y in heights], [y + reach for y in heights], INK, linewidth=1.8, zorder=3
     )
+
+
+def _spans(axes: Axes, spans: Sequence[tuple[int, float, float]], height: float, **look: Any) -> None:
+    """Bars from one figure to another. One collection is drawn far faster than a patch for each."""
+    half = height / 2
+    boxes = [[(a, y - half), (b, y - half), (b, y + half), (a, y + half)] for y, a, b in spans]
+    axes.add_collection(PolyCollection(boxes, linewidth=0.6, **look), autolim=False)
 
 
 def _reach(line: Line) -> float:

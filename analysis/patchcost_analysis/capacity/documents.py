@@ -40,7 +40,7 @@ class _Prediction(_Cost):
     variant: str | None = None
     basis: str = ""
     emulated: bool = False
-    notes: list[str] = []
+    notes: tuple[str, ...] = ()
 
 
 class _Predictions(Model):
@@ -111,7 +111,7 @@ def _agree(given: str | None, wanted: str) -> bool:
 
 def _predicted(label: str, p: _Prediction, *, other_class: bool) -> Evidence:
     if (cpu := p.cpu()) is None:
-        return absent(label, "Its prediction has no figure: no campaign has calibrated its host class.")
+        return absent(label, " ".join(["Its prediction has no figure.", *p.notes[:1]]))
     doubts = [EMULATED] * p.emulated
     if other_class:
         doubts.append(f"The prediction is for another host class ({p.host_class or 'not named'}).")

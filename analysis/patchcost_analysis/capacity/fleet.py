@@ -89,10 +89,10 @@ def read_fleet(path: Path) -> Fleet:
 
 
 def _is_aside(cells: Mapping[str, str]) -> bool:
-    """A row of totals, or a sentence under the table."""
+    """A row of totals, one that is commented out, or a sentence under the table."""
     name = cells.get("service", "")
     is_total = name.casefold().rstrip(":") in TOTALS and "workload" not in cells
-    return is_total or (len(cells) == 1 and " " in next(iter(cells.values())))
+    return is_total or name.startswith("#") or (len(cells) == 1 and " " in next(iter(cells.values())))
 
 
 def _service(cells: Mapping[str, str], figures: Mapping[str, int | Fraction]) -> Service:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from patchcost_analysis.capacity.evidence import Evidence, Kind
 from patchcost_analysis.capacity.fleet import Service
 from patchcost_analysis.capacity.limits import check_limits
-from patchcost_analysis.capacity.sizing import ceiling_pct, hosts_after
+from patchcost_analysis.capacity.sizing import Exact, ceiling_pct, hosts_after, product
 
 SHORT_WINDOW = "Its peak is from a short window, and the real one may be far higher; enter that instead."
 NO_INTERVAL = "The cost has no interval, so its bad end is unknown."
@@ -66,8 +66,9 @@ class Line:
 
 
 def plan_service(service: Service, evidence: Evidence, disk: Evidence | None) -> Line:
-    cpu, peak, ceiling = evidence.cpu, service.peak_cpu_pct, ceiling_pct(service)
+    cpu, peak, ceiling = evidence.cpu, product(service.peak_cpu_pct), ceiling_pct(service)
     factor, low, high = (cpu.expected, cpu.low, cpu.high) if cpu else (None, None, None)
+    after = _times(service.peak_cpu_pct, factor)
     today = hosts_after(service, 1)
     shortfall = today - service.hosts
     extra, extra_high = (None if f is None else hosts_after(service, f) - today for f in (factor, high))
@@ -79,16 +80,16 @@ def plan_service(service: Service, evidence: Evidence, disk: Evidence | None) ->
         host_class=service.host_class,
         hosts=service.hosts,
         rollout=Rollout.NOT_KNOWN if reasons else Rollout.ADD_HOSTS if to_add else Rollout.SAFE_NOW,
-        peak_cpu_pct=float(peak),
-        peak_cpu_after_pct=_times(peak, factor),
-        peak_cpu_after_high_pct=_times(peak, high),
-        target_cpu_pct=float(service.target_cpu_pct),
+        peak_cpu_pct=peak,
+        peak_cpu_after_pct=after,
+        peak_cpu_after_high_pct=_times(service.peak_cpu_pct, high),
+        target_cpu_pct=product(service.target_cpu_pct),
         spare_hosts=service.spare_hosts,
-        ceiling_pct=float(ceiling),
-        headroom_used_pct=float(100 * peak * (factor - 1) / (ceiling - peak))
-        if factor is not None and ceiling > peak
-        else None,
-        room_for_cost_pct=max(float(100 * ceiling / peak) - 100, 0.0) if peak else None,
+        ceiling_pct=ceiling,
+        headroom_used_pct=None
+        if after is None or ceiling <= peak
+        else 100 * (after - peak) / (ceiling - peak),
+        room_for_cost_pct=max(100 * ceiling / peak - 100, 0.0) if peak else None,
         shortfall_hosts=shortfall,
         extra_hosts=extra,
         extra_hosts_high=extra_high,
@@ -109,9 +110,9 @@ def plan_service(service: Service, evidence: Evidence, disk: Evidence | None) ->
         factor_low=_float(low),
         factor_high=_float(high),
         peak_source=service.peak_source,
-        busiest_core_after_pct=_float(limits.busiest_core_after_pct),
-        disk_busy_after_pct=_float(limits.disk_busy_after_pct),
-        latency_after_ms=_float(limits.latency_after_ms),
+        busiest_core_after_pct=limits.busiest_core_after_pct,
+        disk_busy_after_pct=limits.disk_busy_after_pct,
+        latency_after_ms=limits.latency_after_ms,
         vetoes=tuple(limits.vetoes),
         reasons=reasons,
         notes=(*evidence.notes, *limits.notes),
@@ -127,9 +128,9 @@ def _doubts(service: Service, evidence: Evidence) -> Iterator[str]:
         yield SATURATED
 
 
-def _times(a: Fraction | None, b: Fraction | int | None) -> float | None:
-    return None if a is None or b is None else float(a * b)
+def _times(a: Fraction | None, b: Exact | None) -> float | None:
+    return None if a is None or b is None else product(a, b)
 
 
 def _float(value: Fraction | None) -> float | None:
-    return None if value is None else float(value)
+    return None if value is None else product(value)

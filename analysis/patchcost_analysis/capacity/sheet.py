@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -121,13 +122,14 @@ def _sheet(path: Path, records: list[list[str]], header_row: int, delimiter: str
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path}, row {header_row}: two columns are named {twice[0]}")
     width = max(position for position, name in enumerate(names) if name) + 1
+    first = _tidy(written[0]).lower()
     rows = {}
     for row, record in enumerate(records[header_row:], header_row + 1):
         cells = [_tidy(cell) for cell in record]
-        if not any(cells) or cells[0].startswith("#"):
+        if not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         # Files joined end to end repeat their header.
-        if column_name(cells[0]) == names[0] and list(map(column_name, cells[:width])) == names[:width]:
+        if cells[0].lower() == first and list(map(column_name, cells[:width])) == names[:width]:
             continue
         if delimiter and any(cells[len(names) :]):
             raise InputError(
@@ -141,5 +143,6 @@ def _sheet(path: Path, records: list[list[str]], header_row: int, delimiter: str
     )
 
 
+@lru_cache(maxsize=4096)
 def _tidy(cell: str) -> str:
     return unprotect(" ".join(cell.replace("\ufeff", "").replace("\u200b", "").split()))

@@ -1,9 +1,10 @@
 """From a CPU factor to hosts. Exact, so that a service which just fits is not sold another host."""
 
-import math
 from fractions import Fraction
 
 from patchcost_analysis.capacity.fleet import Service
+
+Exact = Fraction | int
 
 
 def exact(factor: float) -> Fraction:
@@ -13,12 +14,30 @@ def exact(factor: float) -> Fraction:
     return simple if abs(simple - given) <= given / 10**13 else given
 
 
-def hosts_after(service: Service, factor: Fraction | int) -> int:
+def hosts_after(service: Service, factor: Exact) -> int:
     """What the service needs at this factor, and never fewer hosts than it has."""
-    busy = service.hosts * service.peak_cpu_pct * factor / service.target_cpu_pct
-    return max(service.hosts, math.ceil(busy) + service.spare_hosts)
+    top, bottom = _terms(service.hosts, service.peak_cpu_pct, factor)
+    target = service.target_cpu_pct
+    busy = -(-top * target.denominator // (bottom * target.numerator))  # rounded up
+    return max(service.hosts, busy + service.spare_hosts)
 
 
-def ceiling_pct(service: Service) -> Fraction:
+def ceiling_pct(service: Service) -> float:
     """The highest peak at which today's hosts meet the target with their spares lost."""
-    return service.target_cpu_pct * max(service.hosts - service.spare_hosts, 0) / service.hosts
+    top, bottom = _terms(service.target_cpu_pct, max(service.hosts - service.spare_hosts, 0))
+    return top / (bottom * service.hosts)
+
+
+def product(*factors: Exact) -> float:
+    """Rounded once, at the end, so a product that equals a limit is never a hair over it."""
+    top, bottom = _terms(*factors)
+    return top / bottom
+
+
+def _terms(*factors: Exact) -> tuple[int, int]:
+    """A product's numerator and denominator. Fraction's own arithmetic is too slow for a large fleet."""
+    top = bottom = 1
+    for factor in factors:
+        numerator, denominator = factor.as_integer_ratio()
+        top, bottom = top * numerator, bottom * denominator
+    return top, bottom

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 from patchcost_analysis.capacity.evidence import Kind
 from patchcost_analysis.capacity.plan import Plan
@@ -21,6 +23,18 @@ KEY = (
     "target, lowered for spares. Used is the share of today's headroom that the change takes. Short hosts "
     "are missing today; extra hosts are the change's doing."
 )
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    table: Table
+    count: int  # of its rows, with those that were cut
+
+    @property
+    def rest(self) -> str:
+        cut = self.count - len(self.table.rows)
+        return f"and {cut:,} more, which CSV, JSON and Markdown list" if cut else ""
 
 
 def title(plan: Plan) -> str:
@@ -102,13 +116,14 @@ def _pair(expected: int | None, high: int | None) -> str:
     return "unknown" if expected is None else f"{expected:,} ({'?' if high is None else f'{high:,}'})"
 
 
+@lru_cache(maxsize=4096)
 def percent(value: float) -> str:
     return amount(value).replace(".0%", "%")
 
 
-def stage_table(plan: Plan, stage: Rollout, lines: Sequence[Line]) -> Table:
+def stage_table(plan: Plan, stage: Rollout, most: int | None = None) -> Table:
     """A column that would be empty is left out."""
-    names = service_names(plan)
+    names, lines = service_names(plan), plan.stages[stage][:most]
     columns = {
         "service": [names[line.service, line.host_class] for line in lines],
         "hosts": [f"{line.hosts:,}" for line in lines],
@@ -127,17 +142,18 @@ def stage_table(plan: Plan, stage: Rollout, lines: Sequence[Line]) -> Table:
     return Table(list(shown), list(zip(*shown.values(), strict=True)), range(1, len(shown) - 1))
 
 
+@lru_cache(maxsize=1)
 def service_names(plan: Plan) -> dict[tuple[str, str], str]:
     """A service that runs on several host classes has a line for each, told apart by what differs in them."""
     classes: dict[str, list[str]] = defaultdict(list)
     for line in plan.lines:
         classes[line.service].append(line.host_class)
-    names = {}
-    for service, labels in classes.items():
+    names = {(line.service, line.host_class): line.service for line in plan.lines}
+    for service, labels in ((service, labels) for service, labels in classes.items() if len(labels) > 1):
         shared = set.intersection(*(set(label.split(", ")) for label in labels))
         for label in labels:
             own = ", ".join(part for part in label.split(", ") if part not in shared) or label
-            names[service, label] = f"{service} ({own})" if len(labels) > 1 and own else service
+            names[service, label] = f"{service} ({own})" if own else service
     return names
 
 
@@ -209,24 +225,22 @@ def totals_table(plan: Plan) -> Table:
     return _filled(headers, [*rows, row("the fleet", plan.totals)])
 
 
-def spending_table(plan: Plan) -> Table:
-    names = service_names(plan)
-    rows = [
-        [names[line.service, line.host_class], *_extras(plan, line)]
-        for line in plan.ordered
-        if line.extra_cost or line.extra_cost_high or line.extra_watts or line.extra_watts_high
+def sections(plan: Plan, most: int | None = None) -> tuple[list[Section], list[Section]]:
+    """The stages of the rollout, and the tables that follow them, each cut to `most` rows."""
+    stages = [
+        Section(TITLES[stage], stage_table(plan, stage, most), len(lines))
+        for stage, lines in plan.stages.items()
+        if lines
     ]
-    return _filled(["service", *EXTRAS], rows)
-
-
-def further_tables(plan: Plan) -> list[tuple[str, Table]]:
-    """What follows the rollout order, with titles."""
-    tables = {
-        "Cost and power": spending_table(plan),
-        "By host class": totals_table(plan),
-        "Evidence": evidence_table(plan),
-    }
-    return [(name, table) for name, table in tables.items() if table.rows]
+    names = service_names(plan)
+    buyers = [
+        x for x in plan.ordered if x.extra_cost or x.extra_cost_high or x.extra_watts or x.extra_watts_high
+    ]
+    rows = [[names[line.service, line.host_class], *_extras(plan, line)] for line in buyers[:most]]
+    further = [Section("Cost and power", _filled(["service", *EXTRAS], rows), len(buyers))]
+    for name, table in (("By host class", totals_table(plan)), ("Evidence", evidence_table(plan))):
+        further.append(Section(name, Table(table.headers, table.rows[:most], table.numeric), len(table.rows)))
+    return stages, [section for section in further if section.count]
 
 
 def _extras(plan: Plan, item: Line | Totals) -> list[str]:

@@ -1,5 +1,6 @@
 """`patchcost capacity`: what a variant's cost means for a fleet, in hosts, money and a rollout order."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -44,6 +45,7 @@ def capacity(
 ) -> None:
     """Say which services have room for a variant, and how many hosts the others need."""
     chosen = _choose_format(Format(output_format) if output_format else None, out, [fleet])
+    gc.disable()  # A large fleet makes a million objects, and all are needed until the command ends.
     plan = plans.plan_fleet(
         fleet,
         results or (),

@@ -1,0 +1,132 @@
+"""The fleet file, as people and spreadsheets save it."""
+
+import re
+import zipfile
+from fractions import Fraction
+
+import openpyxl
+import pytest
+
+from patchcost_analysis.capacity.fleet import Service, read_fleet
+from patchcost_analysis.errors import InputError
+
+HEADER = "service,hosts,peak_cpu_pct,workload,cost_per_host"
+CAFE = Service("café", 1200, Fraction("60.5"), "http", cost_per_host=Fraction("1250.5"))
+PLAIN = f"{HEADER}\ncafé,1200,60.5,http,1250.5\n"
+
+
+def read(folder, text, encoding="utf-8"):
+    (folder / "fleet.csv").write_bytes(text.encode(encoding))
+    return read_fleet(folder / "fleet.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (PLAIN.replace("\n", "\r\n"), "utf-8-sig"),
+        (PLAIN.replace(",", "\t"), "utf-16"),
+        (PLAIN.replace(",", " | ").rstrip(), "cp1252"),
+        (f'{HEADER}\ncafé,"1,200",60.5%,http,"$1,250.50"\n', "utf-8"),
+        (f"sep=;\n{HEADER.replace(',', ';')}\ncafé;1.200;60,5 %;http;1.250,50 €\n", "cp1252"),
+        (f'{HEADER}\ncafé,1 200,"60,5",http,"1250,5 EUR"\n', "utf-8"),
+        (
+            f"Fleet, March,,,\n,,,,\n{PLAIN},,,,\n# old,1,1,http\n{HEADER}\nTotal,1200,,,\nFrom the CMDB\n",
+            "utf-8",
+        ),
+        (
+            ',Workload,"Peak\nCPU (%)",Owner,Hosts,Service,costPerHost\n,http,60.5,ops,1200.0,café,1250.5',
+            "utf-8",
+        ),
+    ],
+)
+def test_every_dialect_gives_the_same_service(tmp_path, text, encoding):
+    assert read(tmp_path, text, encoding).services == (CAFE,)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("web,ten,60,http", "row 3: hosts 'ten' is not a number"),
+        ("web,2.5,60,http", "row 3: hosts '2.5' must be a whole number"),
+        ("web,0,60,http", "row 3: hosts '0' must be 1 or more"),
+        ("web,3,,http", "row 3: peak_cpu_pct is empty"),
+        ("web", "row 3: hosts is empty"),
+        (",3,60,http", "row 3: service is empty"),
+        ("web,3,160,http", "row 3: peak_cpu_pct '160' must be at most 100"),
+        ("web,3,-1,http", "row 3: peak_cpu_pct '-1' must be 0 or more"),
+        ("web,3,inf,http", "row 3: peak_cpu_pct 'inf'"),
+        ("web,3,0.6,http", "row 3: peak_cpu_pct '0.6' could be 60% or 0.6%"),
+        ("web,3,60,http,#REF!", "row 3: cost_per_host '#REF!' is not a number"),
+        ("web,3,60,http,€5", "row 3: cost_per_host '€5' is not in $"),
+        ("web,3,60,5,http,9", "row 3: more fields than the header has"),
+        ('web,3,60,"http\nmail,3,60,http', "row 3: a quote is never closed"),
+        ("API,3,60,http", "row 3: 'API' is in row 2 too"),
+        ("web,3,60,70% http + 20% redis", "add up to 90%"),
+        ("web,3,60,http + 20% redis", "needs a share before each part"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, message):
+    with pytest.raises(InputError, match=f"fleet.csv.*{re.escape(message)}"):
+        read(tmp_path, f"{HEADER}\napi,3,60%,http,$5\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a fleet file"),
+        (HEADER, "no services"),
+        ("service,hosts,peak_cpu,workload\n", "lacks peak_cpu_pct; if 'peak_cpu' is peak_cpu_pct, rename it"),
+        (f"{HEADER},Hosts\n", "two columns are named hosts"),
+        (f"{HEADER},target_cpu_pct\nweb,3,60,http,,0.7\n", "for 70%, write 70"),
+    ],
+)
+def test_a_bad_file_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        read(tmp_path, text)
+
+
+def test_a_small_percentage_is_taken_where_it_cannot_be_a_share(tmp_path):
+    for rows in ("a,1,0.5%,http", "a,1,0.5,http\nb,1,40,http", "a,1,0.5,http,,short-window"):
+        assert read(tmp_path, f"{HEADER},peak_source\n{rows}").services[0].peak_cpu_pct == Fraction(1, 2)
+
+
+def test_only_a_near_miss_of_a_known_column_is_warned_of(tmp_path):
+    fleet = read(tmp_path, f"{HEADER},owner,Target CPU,spare_host,host_count\nweb,3,60,http,,ops,50,1,3\n")
+    assert [re.findall("`(.*)`", warning) for warning in fleet.warnings] == [
+        ["target_cpu_pct"],
+        ["spare_hosts"],
+    ]
+
+
+def workbook(folder, cost=1250.5):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Fleet")
+    for row in (["Our fleet"], [], HEADER.split(","), ["café", 1200, 0.605, "http", cost]):
+        sheet.append(row)
+    sheet["C4"].number_format, sheet["E4"].number_format = "0%", '#,##0 "incl. 20% VAT"'
+    book.save(folder / "fleet.xlsx")
+    return folder / "fleet.xlsx"
+
+
+def test_a_workbooks_percentages_are_read_by_their_format(tmp_path):
+    assert read_fleet(workbook(tmp_path)).services == (CAFE,)
+
+
+def test_a_formula_gives_its_saved_value_and_is_refused_without_one(tmp_path):
+    path = workbook(tmp_path, "=2501/2")
+    with pytest.raises(InputError, match=r"row 4: cost_per_host.*open the workbook in a spreadsheet"):
+        read_fleet(path)
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "saved.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>1250.5</v>", old.read(name)))
+    assert read_fleet(tmp_path / "saved.xlsx").services == (CAFE,)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.xlsx", "not an xlsx workbook"), ("a.ods", "save it as xlsx")]
+)
+def test_what_is_no_workbook_is_refused(tmp_path, name, message):
+    (tmp_path / name).write_bytes(workbook(tmp_path).read_bytes()[:900])
+    with pytest.raises(InputError, match=message):
+        read_fleet(tmp_path / name)
