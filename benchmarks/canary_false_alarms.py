@@ -18,7 +18,7 @@ from patchcost_analysis.stats.intervals import paired
 
 Floats = NDArray[np.float64]
 
-CANARIES = 2000
+CANARIES = 1000
 NOISE = 0.05  # of CPU for each request, from step to step
 COST = 1.2
 
@@ -116,7 +116,7 @@ def main() -> None:
     print("| --- | ---: | ---: | ---: | ---: |")
     for name, scene in SCENES.items():
         alarms, naive, width = simulate(scene, CANARIES)
-        found, _, _ = simulate(scene, CANARIES // 4, COST)
+        found, _, _ = simulate(scene, CANARIES // 5, COST)
         print(f"| {name} | {alarms:.1f}% | {naive:.0f}% | \u00b1{width:.1f}% | {found:.0f}% |", flush=True)
 
 

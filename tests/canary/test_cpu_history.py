@@ -1,5 +1,8 @@
 """Thirty days of peaks, from a real Prometheus."""
 
+import urllib.error
+import urllib.request
+
 import numpy as np
 import pytest
 
@@ -29,7 +32,7 @@ def url(tmp_path_factory):
         *node_history("db.east.example.com:9100", recent, 0.5, cpus=1),
         *node_history("db.west.example.com:9100", recent, 0.6, cpus=1),
     ]
-    with prometheus(tmp_path_factory.mktemp("month"), history, flags=["--query.max-samples=60000"]) as url:
+    with prometheus(tmp_path_factory.mktemp("month"), history, flags=["--query.max-samples=15000"]) as url:
         yield url
 
 
@@ -66,9 +69,12 @@ def test_more_points_than_prometheus_allows_in_a_query(url, monkeypatch):
 
 
 def test_more_samples_than_prometheus_will_load(url):
-    heavy = "sum(rate(node_cpu_seconds_total[5m]))" + " + sum(rate(node_cpu_seconds_total[5m]))" * 3
-    [(_, trace)] = Prometheus(url).over(heavy, END - DAY, END, 60)
-    assert len(trace) == 1441
+    with pytest.raises(urllib.error.HTTPError, match="422"):
+        urllib.request.urlopen(
+            f"{url}/api/v1/query_range?query=node_cpu_seconds_total&start={END - DAY}&end={END}&step=60"
+        )
+    answer = Prometheus(url).over("node_cpu_seconds_total", END - DAY, END, 60)
+    assert [len(trace) for _, trace in answer] == [1441] * 15
     with pytest.raises(InputError, match="too many samples"):
         Prometheus(url).over("max_over_time(node_cpu_seconds_total[30d:10s])", END - 600, END, 60)
 

@@ -71,7 +71,7 @@ def _gaps(study: Study, judgement: Judgement) -> Iterator[str]:
             effect = "for an interval" if cost.n < MIN_POINTS else "to show slow swings in traffic"
             wanted = show_duration(FEW_STEPS * study.step)
             yield f"With only {count(cost.n, 'step')} there are too few {effect}; compare {wanted} or more"
-    if skipped := [c.case for c in judgement.comparisons if c.status == Status.SKIPPED]:
+    if skipped := [c.case for c in judgement.comparisons if c.status == Status.FAILED]:
         yield f"Not compared, with figures for less than half of a window: {listing(skipped, 6)}"
 
 

@@ -35,7 +35,9 @@ class Contrast:
     estimates: dict[str, Estimate]
 
 
-def contrast(groups: Sequence[Group], quantity: Quantity, *, peak: bool = False) -> Contrast | None:
+def contrast(
+    groups: Sequence[Group], quantity: Quantity, *, peak: bool = False, errors: bool = True
+) -> Contrast | None:
     """None when less than half of the window has figures on every side.
 
     With two groups and two windows it is the patched hosts' change over the control hosts' change.
@@ -70,7 +72,7 @@ def contrast(groups: Sequence[Group], quantity: Quantity, *, peak: bool = False)
     if not (patched > 0 and 0 < expected < math.inf):
         return Contrast(patched, expected if math.isfinite(expected) else math.nan, len(steps), {})
     log_ratio = math.log(patched / expected)
-    if peak:
+    if peak or not errors:
         return Contrast(patched, expected, len(steps), {"steps": Estimate(log_ratio, len(steps))})
     estimates = {"steps": mean_error(log_ratio, steps.astype(float), swings)}
     if between_hosts := _between_hosts(log_ratio, len(steps), host_samples):

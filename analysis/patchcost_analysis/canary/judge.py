@@ -74,7 +74,7 @@ def judge(
     tolerance_pct: float = 5,
 ) -> Judgement:
     """`older` are the hosts of the first group's earlier window, in windows before that one."""
-    load = contrast(groups, LOAD.quantity)
+    load = contrast(groups, LOAD.quantity, errors=False)
     load_change = _log_ratio(load)
     matched = None
     if load is not None and (load.patched or load.expected):
@@ -86,7 +86,7 @@ def judge(
     for metric in _metrics(groups):
         blank = Comparison(
             "", service, metric.title, metric.name, baseline, "patched",
-            primary=metric.name.startswith(model.LATENCY), status=Status.SKIPPED, unit=metric.unit,
+            primary=metric.name.startswith(model.LATENCY), status=Status.FAILED, unit=metric.unit,
             better=metric.better, hosts=len(groups[0].panels[0].hosts),
         )  # fmt: skip
         found = contrast(groups, metric.quantity, peak=metric.name == PEAK_CPU)
@@ -95,7 +95,7 @@ def judge(
                 replace(blank, reason="less than half of the window has figures on every side")
             )
         elif found.patched or found.expected or metric.name != model.STOLEN_CPU:
-            offsets = [_log_ratio(contrast(pair, metric.quantity)) for pair in pairs]
+            offsets = [_log_ratio(contrast(pair, metric.quantity, errors=False)) for pair in pairs]
             slack = (load_change or 0) if metric.name == CPU_PER_REQUEST else 0
             measured = _measure(blank, metric, found, [x for x in offsets if x is not None], slack)
             comparisons.append(_with_verdict(measured, margin_pct, matched))
@@ -134,11 +134,11 @@ def _log_ratio(found: Contrast | None) -> float | None:
 
 
 def _is_ordinary(pair: Sequence[Group]) -> bool:
-    if contrast(pair, {model.CPU: 1}) is None:
+    if contrast(pair, {model.CPU: 1}, errors=False) is None:
         return False
     if model.REQUESTS not in pair[0].panels[1].cells:
         return True
-    change = _log_ratio(contrast(pair, LOAD.quantity))
+    change = _log_ratio(contrast(pair, LOAD.quantity, errors=False))
     return change is not None and abs(change) <= ORDINARY_LOAD
 
 

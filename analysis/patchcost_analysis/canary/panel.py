@@ -70,4 +70,5 @@ def resample(trace: Trace, edges: Floats) -> Floats:
         return np.diff(np.interp(edges, np.maximum.accumulate(knots), totals))
 
     seconds = integral(np.ones(len(trace)))
-    return np.asarray(integral(trace.values) / np.where(seconds >= ENOUGH * step, seconds, np.nan), float)
+    means: Floats = integral(trace.values) / np.where(seconds >= ENOUGH * step, seconds, np.nan)
+    return means

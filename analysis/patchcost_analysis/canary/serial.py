@@ -20,6 +20,8 @@ SWINGS = 24
 SHORTEST_MEMORY_STEPS = 0.05
 LONGEST_MEMORY_WINDOWS = 0.8
 INDEPENDENT_SHARES = (0.0, 0.3)
+_FREEDOMS = np.geomspace(SWINGS, 1, 60)
+_TAILS = special.stdtrit(_FREEDOMS, 0.995) / special.stdtrit(_FREEDOMS, 0.975)
 
 
 def mean_error(mean: float, positions: Floats, series: Floats) -> Estimate:
@@ -48,9 +50,7 @@ def mean_error(mean: float, positions: Floats, series: Floats) -> Estimate:
 
     # The t distribution that has the mixture's 95% and 99% points stands in for it.
     usual, strict = half_width(0.95), half_width(0.99)
-    freedoms = np.geomspace(freedom, 1, 40)
-    tails = special.stdtrit(freedoms, 0.995) / special.stdtrit(freedoms, 0.975)
-    like = float(np.interp(strict / usual, tails, freedoms))
+    like = min(freedom, float(np.interp(strict / usual, _TAILS, _FREEDOMS)))
     return Estimate(mean, n, usual / quantile(like, 0.95), like)
 
 
