@@ -163,7 +163,7 @@ def test_real_perf_shows_that_small_writes_move_the_time_into_the_kernel(tmp_pat
         return subprocess.run(["sh", "-c", script, FOLD], check=True, capture_output=True, text=True).stdout
 
     (tmp_path / "work").mkdir()
-    before = record("sum", "head -c 40000000 /dev/zero | md5sum")
+    before = record("sum", "awk 'BEGIN { for (n = 0; n < 5e6; n++) sum += n }'")
     after = record("dd", "dd if=/dev/zero of=/dev/null bs=1 count=400000")
     nopti, pti = profiled(tmp_path / "results", before, after, background=True).profiles
     assert pti.kernel_pct > nopti.kernel_pct
