@@ -53,8 +53,8 @@ def service(number: int, noise: random.Random) -> list[str | float]:
     workload = noise.choice([*["http", "redis"] * 2, "http/json", "redis/SET", "fio", "", *mixes])
     return [
         f"service-{number}", noise.randint(2, 400), peak, workload, noise.choice(CLASSES),
-        noise.randint(0, 1), round(noise.uniform(100, 2000), 2), noise.randint(150, 600), round(peak * 1.2, 1),
-        noise.randint(2, 80), noise.randint(5, 80), 100,
+        noise.randint(0, 1), round(noise.uniform(100, 2000), 2), noise.randint(150, 600),
+        round(peak * 1.2, 1), noise.randint(2, 80), noise.randint(5, 80), 100,
     ]  # fmt: skip
 
 

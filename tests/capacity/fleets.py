@@ -61,5 +61,5 @@ def prediction(**keys):
 
 
 def canary(**keys):
-    figures = {"factor": 1.5, "factor_low": 1.4, "factor_high": 1.6, "factor_basis": "cpu-per-request"}
+    figures = {"factor": 1.5, "factor_low": 1.4, "factor_high": 1.6, "factor_basis": "cpu_per_request"}
     return {"canary": {"service": "web", "load_matched": True} | figures | keys}

@@ -1,8 +1,11 @@
 """Which figure speaks for a service."""
 
+import json
+
 import pytest
 
 from analysis.builders import Campaign, rows, state
+from canary.test_files import web_tier
 from capacity.fleets import (
     CPU,
     EPYC,
@@ -18,8 +21,13 @@ from capacity.fleets import (
     service,
     write_json,
 )  # fmt: skip
+from patchcost_analysis.canary.report import as_json
+from patchcost_analysis.canary.request import Request, answer
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.report import analyse
+from support.cli import patchcost
+from support.surveys import CLASS, host, write_survey
+from survey.test_predict import write_calibration
 
 REDIS = change(100, 50, workload="redis", case="SET") + change(100, 80, workload="redis", case="GET")
 
@@ -193,7 +201,7 @@ def test_a_prediction_fills_a_gap_and_a_canary_outranks_a_benchmark(tmp_path):
     assert [(x.evidence, x.factor, x.extra_hosts, x.extra_hosts_high) for x in made.lines] == [
         ("canary", 1.5, 3, 4), ("measured", 1.25, 1, 1), ("predicted", 1.2, 1, 2),
     ]  # fmt: skip
-    assert made.warnings == ("Predicted: the figures for mail are estimates, not measurements.",)
+    assert made.warnings[0].startswith("Predicted: the figures for mail are estimates, not measurements")
 
 
 def test_a_row_can_name_its_files_and_a_mix_is_as_weak_as_its_weakest_part(tmp_path):
@@ -239,3 +247,26 @@ def test_a_bad_evidence_file_is_refused(tmp_path, text, cause):
         (tmp_path / "c.json").write_text(text)
     with pytest.raises(InputError, match=f"service web: .*c.json.*{cause}"):
         line(tmp_path, workload="canary:c.json")
+
+
+def test_a_real_canary_gives_the_cpu_cost_and_the_latency(tmp_path):
+    (tmp_path / "web.csv").write_text(web_tier())
+    (tmp_path / "c.json").write_text(as_json(answer(Request(files=[tmp_path / "web.csv"], service="web"))))
+    web = line(tmp_path, workload="canary:c.json", peak_cpu_pct=24, latency_limit_ms=120)
+    assert (web.evidence_basis, web.extra_hosts, web.vetoes) == ("CPU for each request", 0, ("latency",))
+    assert web.factor == pytest.approx(19 / 9 / 1.01, rel=0.01)
+    assert 155 < web.latency_after_ms < 170
+
+
+def test_a_real_prediction_serves_unless_the_variant_takes_cpus_away(tmp_path):
+    survey = write_survey(tmp_path / "survey.json", [host("a", syscalls=400_000)])
+    words = (survey, "--results", write_calibration(tmp_path / "c.csv"), "--format", "json")
+    (tmp_path / "p.json").write_text(patchcost("predict", *words).stdout)
+    (guess,) = json.loads((tmp_path / "p.json").read_text())["predictions"]
+    row = {"workload": "prediction:p.json", "host_class": CLASS, "peak_cpu_pct": 30}
+    web = line(tmp_path, **row)
+    assert (web.factor_high, web.rollout) == (pytest.approx(guess["factor_high"]), "safe-now")
+    nosmt = Campaign(tmp_path / "r", runs=1).play(
+        lambda _, v: {"booted": state(v, cpu_count=1 + (v == "nopti"))}
+    )
+    assert "takes CPUs away" in line(tmp_path, nosmt, **row).reasons[0]

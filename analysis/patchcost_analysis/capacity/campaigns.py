@@ -11,7 +11,7 @@ from pathlib import Path
 from patchcost_analysis.analysis import EMULATED, Analysis
 from patchcost_analysis.capacity.evidence import Evidence, absent, worst
 from patchcost_analysis.capacity.fleet import Service
-from patchcost_analysis.capacity.measured import CaseCost, case_costs, case_name
+from patchcost_analysis.capacity.measured import CaseCost, case_costs, case_name, loses_cpus
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.report.words import listing
 from patchcost_analysis.results.files import read_manifest
@@ -69,6 +69,7 @@ class Campaigns:
     def __init__(self, sources: Sequence[Source], variant: str | None) -> None:
         self.sources = sources
         self.variant, self.baseline = _pair(sources, variant)
+        self.loses_cpus = any(loses_cpus(source.analysis.study, self.variant) for source in sources)
         self.disk_workload = ""
         self._choices: dict[str, list[_Choice]] = defaultdict(list)
         for source in sources:

@@ -17,7 +17,16 @@ from patchcost_analysis.report.words import sentence
 from patchcost_analysis.results.models import Model, validate
 from patchcost_analysis.text import read_text
 
+CANARY_BASES = {"cpu_per_request": "CPU for each request", "cpu": "mean CPU"}
 Ratio = Annotated[float, Field(ge=0)]
+
+
+def _factor(expected: float | None, low: float | None, high: float | None) -> Factor | None:
+    if expected is None:
+        return None
+    ends = [] if high is None else [expected if low is None else low, high]
+    middle, *bounds = (exact(min(value, WILDEST)) for value in (expected, *ends))
+    return Factor.within(middle, bounds)
 
 
 class _Cost(Model):
@@ -27,11 +36,7 @@ class _Cost(Model):
     factor_high: Ratio | None = None
 
     def cpu(self) -> Factor | None:
-        if self.factor is None:
-            return None
-        ends = [] if self.factor_high is None else [self.factor_low or self.factor, self.factor_high]
-        expected, *bounds = (exact(min(value, WILDEST)) for value in (self.factor, *ends))
-        return Factor.within(expected, bounds)
+        return _factor(self.factor, self.factor_low, self.factor_high)
 
 
 class _Prediction(_Cost):
@@ -52,8 +57,23 @@ class _Canary(_Cost):
     factor_basis: str | None = None
 
 
+class _Change(Model):
+    metric: str
+    unit: str = ""
+    baseline_value: float | None = None
+    change_pct: float | None = None
+    low_pct: float | None = None
+    high_pct: float | None = None
+
+    def factor(self) -> Factor | None:
+        figures = (self.change_pct, self.low_pct, self.high_pct)
+        return _factor(*(None if pct is None else max(1 + pct / 100, 0) for pct in figures))
+
+
 class _CanaryFile(Model):
     canary: _Canary
+    comparisons: tuple[_Change, ...] = ()
+    cautions: tuple[str, ...] = ()
 
 
 Document = TypeVar("Document", _Predictions, _CanaryFile)
@@ -125,9 +145,9 @@ def _predicted(label: str, p: _Prediction, *, other_class: bool) -> Evidence:
 class Canary:
     def __init__(self, path: Path) -> None:
         self.path = path
-        canary = _load(_CanaryFile, path, "canary").canary
-        self.service = canary.service or ""
-        self._evidence = _observed(f"canary:{path.name}", canary)
+        document = _load(_CanaryFile, path, "canary")
+        self.service = document.canary.service or ""
+        self._evidence = _observed(f"canary:{path.name}", document)
 
     def is_of(self, service: Service) -> bool:
         return self.service.casefold() == service.service.casefold()
@@ -138,7 +158,8 @@ class Canary:
         return self._evidence.adding(notes=[f"The canary was of another service, {self.service}."])
 
 
-def _observed(label: str, canary: _Canary) -> Evidence:
+def _observed(label: str, document: _CanaryFile) -> Evidence:
+    canary = document.canary
     if (cpu := canary.cpu()) is None:
         return absent(label, "Its canary gave no figure for CPU.")
     doubts = {
@@ -146,5 +167,24 @@ def _observed(label: str, canary: _Canary) -> Evidence:
         False: ("The canary's load did not match, so its figure is not the patch's cost alone.",),
         None: ("The canary had no request rate, so it is not known that the load matched.",),
     }[canary.load_matched]
-    basis = (canary.factor_basis or "").replace("_", " ").replace("-", " ")
-    return Evidence(Kind.CANARY, label, basis, cpu=cpu, core=cpu, near_load=True, doubts=doubts)
+    seen = {c.metric: (c, factor) for c in document.comparisons if (factor := c.factor())}
+    latencies = {m.removeprefix("latency_"): pair for m, pair in seen.items() if m.startswith("latency_")}
+    own = {metric: factor for metric, (_, factor) in seen.items()}
+    return Evidence(
+        Kind.CANARY,
+        label,
+        CANARY_BASES.get(canary.factor_basis or "", canary.factor_basis or ""),
+        cpu=cpu,
+        # A core that is already full cannot show a rise.
+        core=max(cpu, own.get("busiest_core", cpu), key=lambda factor: factor.worst),
+        slowness=own.get("disk_busy"),
+        latency={key: factor for key, (_, factor) in latencies.items()},
+        latency_ms={
+            key: exact(c.baseline_value) * factor.worst
+            for key, (c, factor) in latencies.items()
+            if c.unit == "ms" and c.baseline_value
+        },
+        near_load=True,
+        doubts=doubts,
+        notes=tuple(sentence(f"Its canary cautions: {caution}") for caution in document.cautions),
+    )

@@ -47,7 +47,7 @@ class Evidence:
     host_class: str = ""
     cpu: Factor | None = None  # in a host's CPU use
     core: Factor | None = None  # in one thread's: the same, before any change in CPU count
-    slowness: Factor | None = None  # 1/r, where throughput was free to fall
+    slowness: Factor | None = None  # 1/r, where throughput was free to fall; a canary's in disk use
     latency: Mapping[str, Factor] = field(default_factory=dict)  # by "p99", "mean" and so on
     latency_ms: Mapping[str, Fraction] = field(default_factory=dict)  # after, at the bad end
     near_load: bool = False  # taken at or near the service's own load

@@ -43,7 +43,7 @@ class Library:
         mix = service.mix
         if not any(name in self._named or self.campaigns.has(name) for _, name in mix):
             files = [file for file in self._predictions if file.has(service)]
-            if guesses := [file.find(service, self.variant, self.baseline) for file in files]:
+            if guesses := [self._predicted(file, service) for file in files]:
                 guess = worst([guess for guess in guesses if guess.kind != Kind.NONE] or guesses)
                 return guess.adding(notes=[d for _, name in mix for d in self._part(name, service).doubts])
         if not mix:
@@ -53,7 +53,9 @@ class Library:
             return parts[0]
         return self._weighted(service.workload, tuple(share for share, _ in mix), parts)
 
-    def disk(self, service: Service) -> Evidence | None:
+    def disk(self, service: Service, evidence: Evidence) -> Evidence | None:
+        if evidence.kind == Kind.CANARY and evidence.slowness and not service.disk_workload:
+            return evidence
         name = service.disk_workload or self.campaigns.disk_workload
         return self.campaigns.find(name, service) if name and service.disk_busy_pct is not None else None
 
@@ -69,8 +71,14 @@ class Library:
     def _part(self, name: str, service: Service) -> Evidence:
         document = self._named.get(name)
         if isinstance(document, Predictions):
-            return document.find(service, self.variant, self.baseline)
+            return self._predicted(document, service)
         return document.find(service) if document else self.campaigns.find(name, service)
+
+    def _predicted(self, file: Predictions, service: Service) -> Evidence:
+        guess = file.find(service, self.variant, self.baseline)
+        if guess.cpu and self.campaigns.loses_cpus:
+            return guess.adding(doubts=[f"{self.variant} takes CPUs away, which a prediction does not see."])
+        return guess
 
     def _open(self, name: str, service: Service) -> Predictions | Canary:
         kind, _, file = name.partition(":")

@@ -85,7 +85,7 @@ def _check_latency(limits: Limits, service: Service, evidence: Evidence, limit: 
             limits.notes.append("Latency was not measured near the service's load, so its change is rough.")
     elif evidence.near_load and metric in evidence.latency_ms:
         after = product(evidence.latency_ms[metric])
-        limits.notes.append("The row gives no latency_ms, so the limit was held against the benchmark's own.")
+        limits.notes.append("The row gives no latency_ms, so the evidence's own latency was used.")
     else:
         lack = "the row gives no latency_ms" if factor else f"{evidence.label} gives no {metric} latency"
         limits.vetoes["latency"] = f"Its latency limit could not be checked: {lack}."

@@ -149,6 +149,12 @@ def _allowing_for_cpu_count(study: Study, c: Comparison, factor: Factor) -> tupl
     return Factor.within(factor.expected, ends), [note]
 
 
+def loses_cpus(study: Study, variant: str) -> bool:
+    sides = (study.baselines[variant], variant)
+    counts = ([_cpu_counts(study, table.host_class, side) for side in sides] for table in study.states)
+    return any(min(after) < max(before) for before, after in counts if before and after)
+
+
 def _cpu_counts(study: Study, host_class: str, variant: str) -> set[int]:
     return {
         int(word)

@@ -59,7 +59,8 @@ def make_plan(
     canaries: Sequence[Path] = (),
 ) -> Plan:
     library = Library(fleet, Campaigns(sources, variant), baseline, predictions, canaries)
-    lines = tuple(plan_service(s, library.evidence(s), library.disk(s)) for s in fleet.services)
+    found = ((service, library.evidence(service)) for service in fleet.services)
+    lines = tuple(plan_service(s, evidence, library.disk(s, evidence)) for s, evidence in found)
     stages = {stage: sorted((x for x in lines if x.rollout == stage), key=_turn) for stage in Rollout}
     classes: dict[str, list[Line]] = defaultdict(list)
     for line in lines:
@@ -101,6 +102,9 @@ def _warnings(fleet: Fleet, lines: Sequence[Line]) -> Iterator[str]:
     if found := [line.service for line in lines if line.other_host_class]:
         yield f"Another host class: the figures for {named(found)} were taken on other hardware."
     if found := [line.service for line in lines if line.evidence == Kind.PREDICTED]:
-        yield f"Predicted: the figures for {named(found)} are estimates, not measurements."
+        yield (
+            f"Predicted: the figures for {named(found)} are estimates, not measurements, "
+            "and cover only the cost of entering the kernel."
+        )
     if found := [service.service for service in fleet.services if service.short_window]:
         yield f"Short window: peak CPU for {named(found)} is a brief sample, not a real peak."
