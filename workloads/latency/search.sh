@@ -8,13 +8,15 @@ rate=$1 seconds=$2 percentile=$3 limit=$4 precision=$5
 # Print `met`, `missed`, or `unsent` where the answers were good but the load host could not keep up.
 try() {
     attack "$1" "$seconds"
-    { report text && report hdrplot; } | awk -v rate="$1" -v percentile="$percentile" -v limit="$limit" '
-        $1 == "Requests" { total = $(NF - 2) + 0; sent = $(NF - 1) + 0 }
-        $1 == "Status" { for (n = 4; n <= NF; n++) if (sub(/^2..:/, "", $n)) good += $n }
-        $1 ~ /^[0-9]/ && !found && $2 * 100 >= percentile - 1e-6 { found = 1; ms = $1 }
-        END {
-            verdict = !found || good < total || ms > limit ? "missed" : sent < 0.98 * rate ? "unsent" : "met"
-            printf "%d/s: sent %d/s, %d of %d good, p%g %s ms: %s\n", rate, sent, good, total, percentile, ms, verdict >"/dev/stderr"
+    # Two buckets: the requests inside the limit, and the rest.
+    edge=$(awk "BEGIN { printf \"%.0f\", $limit * 1e6 }")
+    "$VEGETA" report -type=json -buckets="[0,${edge}ns]" attack.bin | awk -v rate="$1" -v percentile="$percentile" '
+        function field(name) { return match($0, name "[0-9.e+-]+") ? substr($0, RSTART + length(name), RLENGTH - length(name)) + 0 : 0 }
+        {
+            sub(/"buckets":[{]"0": ?/, "\"inside\":")
+            total = field("\"requests\":"); inside = field("\"inside\":"); sent = field("\"rate\":"); good = field("\"success\":")
+            verdict = good < 1 || inside * 100 < total * percentile ? "missed" : sent < 0.98 * rate ? "unsent" : "met"
+            printf "%d/s: sent %d/s, %g%% good, %d of %d inside the limit: %s\n", rate, sent, good * 100, inside, total, verdict >"/dev/stderr"
             print verdict
         }'
 }
@@ -24,7 +26,8 @@ while :; do
     verdict=$(try "$rate")
     case $verdict in
     met) low=$rate ;;
-    *) high=$rate why=$verdict ;;
+    missed | unsent) high=$rate why=$verdict ;;
+    *) exit 1 ;;
     esac
     if [ "$high" = 0 ]; then rate=$((rate * 2)) && continue; fi
     rate=$(((low + high) / 2))

@@ -41,7 +41,7 @@ cases:
     primary: latency_p{{ '%g' % percentile }}
     rate: "{{ rate }}"
     load: . ./attack.sh && attack {{ rate }} {{ seconds }}
-    results: . ./attack.sh && report json && report hdrplot
+    results: . ./attack.sh && report
   highest-rate:
     load: sh search.sh {{ rate }} {{ seconds }} {{ percentile }} {{ limit_ms }} {{ precision_pct }}
     limit_seconds: "{{ 40 * (seconds * 3 + 20) }}"
