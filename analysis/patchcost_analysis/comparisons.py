@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from patchcost_analysis import checks
@@ -13,6 +14,7 @@ from patchcost_analysis.stats.diagnostics import group_means
 from patchcost_analysis.stats.intervals import Estimate, Floats, paired, percent, welch
 from patchcost_analysis.stats.verdicts import MIN_SAMPLES, Verdict, holm, samples_to_decide, verdict
 from patchcost_analysis.status import Matched, Side, Status, match, obstacle
+from patchcost_analysis.stops import Seen, Stops
 from patchcost_analysis.study import DEFAULT_CONFIDENCE, Design, Study
 
 
@@ -48,6 +50,7 @@ class Comparison:
     variant_invalid_runs: int = 0
     blocks_needed: int | None = None
     blocks_for_precision: int | None = None
+    stopped_after: int | None = None
     hosts: int = 0
     host_low_pct: float | None = None
     host_high_pct: float | None = None
@@ -65,12 +68,13 @@ class Comparison:
 
 
 def compare_all(study: Study, dataset: Dataset, precision_pct: float) -> list[Comparison]:
-    comparisons = [
-        comparison
-        for case in dataset.cases
-        for baseline, variant in study.pairs
-        for comparison in _compare_case(study, dataset, case, baseline, variant, precision_pct)
-    ]
+    stops = Stops(study)
+    comparisons: list[Comparison] = []
+    for case, (baseline, variant) in product(dataset.cases, study.pairs):
+        if look := stops.look(case, baseline, variant):
+            comparisons += _compare_at_look(study, look, case, baseline, variant, precision_pct)
+        else:
+            comparisons += _compare_case(study, dataset, case, baseline, variant, precision_pct)
     if study.smoke:
         return [_unjudged(comparison) for comparison in comparisons]
     families = defaultdict(list)
@@ -107,6 +111,22 @@ def _adjust(comparison: Comparison, p_value: float, family: int, margin_pct: flo
         needed = samples_to_decide(comparison.estimate, margin_pct, comparison.confidence, family)
         needed = MIN_SAMPLES if comparison.n < 2 else needed
     return replace(comparison, adjusted_verdict=adjusted, blocks_needed=needed)
+
+
+def _compare_at_look(
+    study: Study, look: Seen, case: Case, baseline: str, variant: str, precision_pct: float
+) -> Iterator[Comparison]:
+    """The figures are those that stopped the comparison. Later blocks can only show that it breaks."""
+    base, side = Side.of(case.primary, baseline), Side.of(case.primary, variant)
+    later = side.invalid - Side.of(look.case.primary, variant).invalid
+    broken = later and obstacle(base, side, match(study, base, side))
+    seen = case if broken else look.case
+    for c in _compare_case(study, look.dataset, seen, baseline, variant, precision_pct):
+        flags = c.flags
+        if later and c.primary and not broken:
+            flags += (f"runs of {variant} that were invalid in later blocks, which are not used: {later}",)
+        invalid = max(c.variant_invalid_runs, side.invalid)
+        yield replace(c, stopped_after=look.blocks, flags=flags, variant_invalid_runs=invalid)
 
 
 def _compare_case(

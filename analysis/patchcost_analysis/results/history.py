@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from patchcost_analysis.results.files import read_journal
-from patchcost_analysis.results.models import Event, validate
+from patchcost_analysis.results.models import Event, LookEvent, validate
 from patchcost_analysis.study import Outcome
 
 FAILURES = {
@@ -16,6 +16,7 @@ FAILURES = {
     "abandoned": (Outcome.NOT_RUN, "not tried"),
 }
 KNOWN_EVENTS = ("trial-", "workload-", "host-", "campaign-", "note")
+SHAPES: dict[str, type[Event]] = {"look": LookEvent}
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class Attempt:
 class History:
     def __init__(self, folder: Path) -> None:
         self.events = [
-            validate(Event, event, f"{folder / 'journal.jsonl'}, event {number}")
+            validate(SHAPES.get(name, Event), event, f"{folder / 'journal.jsonl'}, event {number}")
             for number, event in enumerate(read_journal(folder), 1)
-            if str(event.get("event")).startswith(KNOWN_EVENTS)
+            if (name := str(event.get("event"))) in SHAPES or name.startswith(KNOWN_EVENTS)
         ]
         self._trials: dict[tuple[str, int, str], dict[int, Attempt]] = defaultdict(dict)
         self._failed_hosts: dict[str, str] = {}

@@ -17,9 +17,18 @@ from patchcost_analysis.results.models import Host, Manifest, Schedule, State, l
 from patchcost_analysis.results.profiled import FILE_NAME, ProfileIndex
 from patchcost_analysis.results.runs import JudgedRun, judge_file
 from patchcost_analysis.results.state import fingerprint, state_table
+from patchcost_analysis.results.turns import Drops, completion_order
 from patchcost_analysis.samples.table import Sample, frame_of
 from patchcost_analysis.series import case_label
-from patchcost_analysis.study import SUPERSEDED, Design, Outcome, Record, StateTable, Study
+from patchcost_analysis.study import (
+    DEFAULT_CONFIDENCE,
+    SUPERSEDED,
+    Design,
+    Outcome,
+    Record,
+    StateTable,
+    Study,
+)
 
 # With fewer busy ticks in a run, one tick more or less is over 2% of the CPU for each operation.
 MIN_BUSY_TICKS = 50
@@ -27,8 +36,18 @@ MIN_BUSY_TICKS = 50
 Boot = tuple[str, int, str, int]  # host, block, variant, attempt
 
 
-def load_folder(folder: Path) -> Study:
-    loader = _Loader(folder)
+def blocks_reached(folder: Path, host_class: str) -> int | None:
+    """The last planned look that the class has reached: 0 before the first, None without a plan."""
+    outline = _Outline(folder)
+    if outline.manifest.looks is None:
+        return None
+    complete = sum(outline.classes[host] == host_class for host, _ in outline.turns)
+    return max((blocks for blocks in outline.manifest.looks.blocks if blocks <= complete), default=0)
+
+
+def load_folder(folder: Path, host_class: str | None = None) -> Study:
+    """With `host_class`, only that class's runs are read."""
+    loader = _Loader(folder, host_class)
     manifest = loader.manifest
     samples = list(loader.samples())
     if not samples:
@@ -52,30 +71,22 @@ def load_folder(folder: Path) -> Study:
     )
 
 
-class _Loader:
+class _Outline:
+    """What was planned and what happened, without the runs."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.manifest = validate(Manifest, read_manifest(folder), folder / "manifest.json")
-        self.schedule = load(Schedule, folder / "schedule.json")
+        # The journal first: while a campaign runs, the schedule gains a block before the journal names it.
         self.history = History(folder)
+        self.schedule = load(Schedule, folder / "schedule.json")
         hosts = (load(Host, path) for path in _json_files(folder, "hosts/*.json"))
         self.hosts = {host.host: host for host in hosts}
         self._refuse_contradictions()
-        self.tools: dict[str, set[str]] = defaultdict(set)
-        self.rates = {
-            (workload, case): spec.rate
-            for workload, plan in self.manifest.workloads.items()
-            for case, spec in plan.cases.items()
-            if spec.rate
-        }
-        self.too_idle: list[str] = []
-        self.states: dict[Boot, State] = {}
-        self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
-        self.profile_files: dict[tuple[Boot, str, str], Path] = {}
-        self.profiles = ProfileIndex()
-        for trial in sorted(folder.glob("trials/*/*/")):
-            self._index(trial)
-        self.fingerprints = {boot: fingerprint(state) for boot, state in self.states.items()}
+        self.classes = {name: host.host_class for name, host in self.hosts.items()}
+        events = self.history.events if self.manifest.looks else []
+        self.turns = completion_order(events, self.schedule, self.classes)
+        self.drops = Drops(events, self.classes)
 
     def _refuse_contradictions(self) -> None:
         """A trial that the files disagree about would drop out of the report unseen."""
@@ -96,6 +107,29 @@ class _Loader:
                 f"{schedule}: lacks {variant!r} in block {block} on {host}, which the journal has"
             )
 
+
+class _Loader(_Outline):
+    def __init__(self, folder: Path, host_class: str | None) -> None:
+        super().__init__(folder)
+        if host_class is not None:
+            self.hosts = {name: host for name, host in self.hosts.items() if host.host_class == host_class}
+        self.tools: dict[str, set[str]] = defaultdict(set)
+        self.rates = {
+            (workload, case): spec.rate
+            for workload, plan in self.manifest.workloads.items()
+            for case, spec in plan.cases.items()
+            if spec.rate
+        }
+        self.too_idle: list[str] = []
+        self.states: dict[Boot, State] = {}
+        self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
+        self.profile_files: dict[tuple[Boot, str, str], Path] = {}
+        self.profiles = ProfileIndex()
+        for trial in sorted(folder.glob("trials/*/*/")):
+            if unquote(trial.parent.name) in self.hosts:
+                self._index(trial)
+        self.fingerprints = {boot: fingerprint(state) for boot, state in self.states.items()}
+
     def _index(self, trial: Path) -> None:
         if not (name := re.fullmatch(r"(\d+)-(.+)-(\d+)", trial.name)):
             return
@@ -112,9 +146,12 @@ class _Loader:
     def targets(self) -> list[Host]:
         # A target on which every variant was skipped may be absent from the schedule.
         idle = [name for name, host in self.hosts.items() if host.skipped]
-        return [self.hosts[name] for name in dict.fromkeys([*self.schedule.hosts, *idle])]
+        return [
+            self.hosts[name] for name in dict.fromkeys([*self.schedule.hosts, *idle]) if name in self.hosts
+        ]
 
     def samples(self) -> Iterator[Sample]:
+        confidence = self.manifest.looks.confidence if self.manifest.looks else DEFAULT_CONFIDENCE
         for host, (workload, plan) in product(self.targets(), self.manifest.workloads.items()):
             for (case, spec), variant in product(plan.cases.items(), self.manifest.variants):
                 primary = "latency_mean" if spec.rate and spec.primary in SET_BY_RATE else spec.primary
@@ -122,6 +159,8 @@ class _Loader:
                 blank = Sample(
                     host.host, "1", variant, workload, case, primary, unit=unit, better=better,
                     primary=True, valid=False, host_class=host.host_class, emulated=host.emulated,
+                    confidence=confidence,
+                    stopped_after=self.drops.stopped_after(host.host_class, variant, workload),
                 )  # fmt: skip
                 if variant in host.skipped:
                     yield blank._replace(outcome=Outcome.SKIPPED, reason=host.skipped[variant])
@@ -139,8 +178,13 @@ class _Loader:
                 continue
             for attempt, fate in self.history.fates(blank.host, block, blank.variant, blank.workload).items():
                 boot = (blank.host, block, blank.variant, attempt)
+                if self._was_dropped(blank, boot, fate):
+                    continue
                 row = blank._replace(
-                    block=str(block), outcome=fate.outcome, state=self.fingerprints.get(boot, "")
+                    block=str(block),
+                    outcome=fate.outcome,
+                    state=self.fingerprints.get(boot, ""),
+                    turn=self.turns.get((blank.host, block), 0),
                 )
                 files = self.run_files.get((boot, blank.workload, blank.case), {})
                 planned = self.manifest.runs
@@ -154,6 +198,17 @@ class _Loader:
                 if profile and row.state and not fate.reason:
                     valid = [metric for run in runs.values() if not run.faults for metric in run.metrics]
                     self.profiles.add(row, profile, [m.value for m in valid if m.name == row.metric])
+
+    def _was_dropped(self, blank: Sample, boot: Boot, fate: Fate) -> bool:
+        """What a look made needless is neither missing nor failed."""
+        if self.drops.left_out(boot, blank.workload) and fate.reason:
+            return True
+        if fate.outcome != Outcome.NOT_RUN or boot[:2] in self.turns:
+            return False
+        variants = [blank.variant]
+        if blank.variant == self.manifest.baseline:
+            variants = [variant for variant in self.manifest.variants if variant != blank.variant] or variants
+        return all(self.drops.stopped_after(blank.host_class, v, blank.workload) for v in variants)
 
     def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
         case = row.workload, row.case

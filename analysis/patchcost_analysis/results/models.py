@@ -1,7 +1,7 @@
 """The shapes of a results folder's files. Keys that the analysis does not use are ignored."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -33,6 +33,11 @@ class Workload(Model):
     cases: dict[str, Case] = Field(min_length=1)
 
 
+class Looks(Model):
+    blocks: list[Annotated[int, Field(ge=1)]] = Field(min_length=1)
+    confidence: float = Field(ge=0.5, le=0.999999)
+
+
 class Manifest(Model):
     name: str
     created: str = ""
@@ -47,6 +52,7 @@ class Manifest(Model):
     attribution: bool = False
     smoke: bool = False
     profile: bool = False
+    looks: Looks | None = None
 
     @model_validator(mode="after")
     def _baseline_is_a_variant(self) -> "Manifest":
@@ -97,6 +103,13 @@ class Event(Model):
     reason: str = ""
     text: str = ""
     left: list[str] = []
+
+
+class LookEvent(Event):
+    host_class: str
+    blocks: int = Field(ge=1)
+    variants: list[str] = []
+    workloads: list[str] = []
 
 
 class Run(Model):

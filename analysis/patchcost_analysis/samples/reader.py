@@ -12,7 +12,7 @@ from patchcost_analysis.errors import InputError
 from patchcost_analysis.metrics import CONTEXT
 from patchcost_analysis.samples.grid import read_grid
 from patchcost_analysis.samples.numbers import NumberError, parse_numbers
-from patchcost_analysis.samples.table import CASE, Sample, settle
+from patchcost_analysis.samples.table import CASE, LOOK_COLUMNS, Sample, settle
 from patchcost_analysis.study import (
     DEFAULT_CONFIDENCE,
     DEFAULT_MARGIN_PCT,
@@ -111,6 +111,7 @@ class _Sheet:
             "primary": self.flag("primary", False),
             "confidence": self.column("confidence", _confidence, DEFAULT_CONFIDENCE).astype(float),
             "outcome": self.column("outcome", _one_of({o.value: o.value for o in Outcome}), "run"),
+            **{name: self.column(name, _count, 0).astype(int) for name in LOOK_COLUMNS},
         }
         frame = pd.DataFrame({name: columns[name] for name in Sample._fields})
         frame["valid"] &= frame["outcome"] == "run"
@@ -203,6 +204,12 @@ def _label(text: str) -> str:
     """Blocks and runs are labels, but a spreadsheet may save 1 as 1.0 or 01."""
     whole = re.fullmatch(r"0*(\d+?)(?:[.,]0{1,2})?", text)
     return whole[1] if whole else text
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", whole := _label(text)):
+        raise ValueError("must be a whole number of blocks")
+    return int(whole)
 
 
 def _percent(text: str) -> float:

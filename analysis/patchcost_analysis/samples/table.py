@@ -28,10 +28,14 @@ class Sample(NamedTuple):
     confidence: float = DEFAULT_CONFIDENCE
     outcome: str = Outcome.RUN
     state: str = ""  # a digest of the boot's proof of state
+    # Only in a campaign with looks.
+    turn: int = 0  # the block's place in its class, in order of completion; 0 for an incomplete one
+    stopped_after: int = 0  # the look, in blocks, at which this variant or workload was dropped
 
 
 TEXT_COLUMNS = [name for name, kind in Sample.__annotations__.items() if kind is str]
 CASE = ["host_class", "workload", "case"]
+LOOK_COLUMNS = ["turn", "stopped_after"]
 
 
 def frame_of(samples: Iterable[Sample]) -> pd.DataFrame:
@@ -40,6 +44,11 @@ def frame_of(samples: Iterable[Sample]) -> pd.DataFrame:
     frame["reason"] = [" ".join(reason.split()) for reason in frame["reason"]]
     frame["outcome"] = [str(outcome) for outcome in frame["outcome"]]
     return settle(frame)
+
+
+def first_blocks(frame: pd.DataFrame, blocks: int) -> pd.DataFrame:
+    """The samples that a look after this many blocks saw."""
+    return frame[frame["turn"].between(1, blocks) | (frame["outcome"] == Outcome.SKIPPED)]
 
 
 def settle(frame: pd.DataFrame) -> pd.DataFrame:

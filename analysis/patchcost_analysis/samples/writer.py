@@ -1,12 +1,14 @@
 """Write a study as a samples CSV that gives the same comparisons when it is read back."""
 
 from patchcost_analysis.samples.cells import protect
-from patchcost_analysis.samples.table import TEXT_COLUMNS
+from patchcost_analysis.samples.table import LOOK_COLUMNS, TEXT_COLUMNS
 from patchcost_analysis.study import Study
 
 
 def samples_csv(study: Study) -> str:
     frame = study.samples.copy()
+    if not frame["turn"].any():
+        frame = frame.drop(columns=LOOK_COLUMNS)
     frame["baseline"] = frame["variant"].map(dict(study.baselines))
     frame["control"] = frame["variant"].isin(study.controls)
     frame["margin_pct"] = study.margin_pct

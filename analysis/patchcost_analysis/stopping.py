@@ -1,0 +1,78 @@
+"""What is decided at a look: the variants and workloads whose verdicts no later block can take back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from patchcost_analysis.comparisons import Comparison, compare_all
+from patchcost_analysis.samples.table import first_blocks
+from patchcost_analysis.series import gather
+from patchcost_analysis.stats.verdicts import Verdict, holm
+from patchcost_analysis.status import Status
+from patchcost_analysis.study import DEFAULT_MARGIN_PCT, Outcome, Study
+
+Pair = tuple[str, str]  # variant, workload
+
+
+def decide(study: Study, blocks: int) -> dict[str, frozenset[Pair]]:
+    """For each host class, from its first `blocks` complete blocks."""
+    seen = replace(study, samples=first_blocks(study.samples, blocks))
+    # A variant that was skipped on the hosts of these blocks may still get its turn on another.
+    to_come = _planned(study) - _planned(seen)
+    classes: dict[str, list[Comparison]] = defaultdict(list)
+    for c in compare_all(seen, gather(seen.samples), DEFAULT_MARGIN_PCT):
+        if c.primary:
+            classes[c.host_class].append(c)
+    return {
+        host_class: _decided(
+            primaries,
+            {
+                (c.variant, c.workload)
+                for c in primaries
+                if c.outcome == Verdict.INCONCLUSIVE or (host_class, c.variant) in to_come
+            },
+        )
+        for host_class, primaries in classes.items()
+    }
+
+
+def dropped(pairs: Collection[Pair], decided: Collection[Pair]) -> set[Pair]:
+    """Those that get no more blocks: their variant is decided in every workload, or the reverse."""
+    left = [pair for pair in pairs if pair not in decided]
+    variants, workloads = {variant for variant, _ in left}, {workload for _, workload in left}
+    return {pair for pair in pairs if pair[0] not in variants or pair[1] not in workloads}
+
+
+def _planned(study: Study) -> set[tuple[str, str]]:
+    rows = study.samples.loc[study.samples["outcome"] != Outcome.SKIPPED, ["host_class", "variant"]]
+    return set(rows.drop_duplicates().itertuples(index=False, name=None))
+
+
+def _decided(primaries: Sequence[Comparison], undecided: set[Pair]) -> frozenset[Pair]:
+    pairs = {(c.variant, c.workload) for c in primaries}
+    stopped = {(c.variant, c.workload) for c in primaries if c.stopped_after}
+    while True:
+        decided = (pairs - undecided) | stopped
+        final = dropped(pairs, decided) | stopped
+        if not (shaky := _shaky(primaries, final) - stopped):
+            return frozenset(decided)
+        undecided = undecided | shaky
+
+
+def _shaky(primaries: Sequence[Comparison], final: Collection[Pair]) -> set[Pair]:
+    """Holm's method lets one verdict lean on another. One that stops must not lean on one that goes on."""
+    families: dict[str, list[tuple[Comparison, float]]] = defaultdict(list)
+    for c in primaries:
+        if (c.variant, c.workload) not in final:
+            if c.status != Status.SKIPPED:
+                families[c.variant].append((c, 1))
+        elif c.status == Status.MEASURED:
+            families[c.variant].append((c, 1 if c.p_value is None else c.p_value))
+    return {
+        (c.variant, c.workload)
+        for family in families.values()
+        for (c, _), p_value in zip(family, holm([p for _, p in family]), strict=True)
+        if (c.variant, c.workload) in final
+        and c.outcome in (Verdict.WORSE, Verdict.BETTER)
+        and p_value >= 1 - c.confidence
+    }
