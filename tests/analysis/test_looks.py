@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from builders import Campaign, primary
 
+from analysis.builders import Campaign, primary
 from patchcost_analysis import looks, report
 from patchcost_analysis.errors import InputError
 
