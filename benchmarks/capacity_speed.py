@@ -59,7 +59,7 @@ def service(number: int, noise: random.Random) -> list[str | float]:
 
 
 def write_fleet(folder: Path, noise: random.Random) -> None:
-    rows = [COLUMNS.split(), *(service(number, noise) for number in range(SERVICES))]
+    rows: list[list[str | float]] = [[*COLUMNS.split()], *(service(n, noise) for n in range(SERVICES))]
     with (folder / "fleet.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     workbook = openpyxl.Workbook(write_only=True)

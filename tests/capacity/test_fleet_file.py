@@ -86,8 +86,13 @@ def test_a_bad_file_is_refused(tmp_path, text, message):
 
 
 def test_a_small_percentage_is_taken_where_it_cannot_be_a_share(tmp_path):
-    for rows in ("a,1,0.5%,http", "a,1,0.5,http\nb,1,40,http", "a,1,0.5,http,,short-window"):
+    for rows in ("a,1,0.5%,http", "a,1,0.5,http,,short-window"):
         assert read(tmp_path, f"{HEADER},peak_source\n{rows}").services[0].peak_cpu_pct == Fraction(1, 2)
+
+
+def test_a_possible_share_among_percentages_is_warned_of(tmp_path):
+    (warning,) = read(tmp_path, f"{HEADER}\na,1,40,http\nb,1,0.62,http").warnings
+    assert warning == "Row 3: peak_cpu_pct was read as 0.62%. If it is 62%, write that."
 
 
 def test_only_a_near_miss_of_a_known_column_is_warned_of(tmp_path):

@@ -48,6 +48,7 @@ class Figures:
     def __init__(self, path: Path, rows: Mapping[int, Mapping[str, str]], delimiter: str) -> None:
         self.path, self.rows, self.delimiter = path, rows, delimiter
         self.currency = ""
+        self.warnings: list[str] = []
         self.of_row: dict[int, dict[str, int | Fraction]] = {row: {} for row in rows}
         places = [(row, name) for row, cells in rows.items() for name in cells if name in COLUMNS]
         try:
@@ -61,7 +62,7 @@ class Figures:
         for row, name, value in given:
             self.of_row[row][name] = self._checked(row, name, value)
         for name in (name for name, kind in COLUMNS.items() if kind is PERCENT):
-            self._refuse_shares(name, {row: value for row, column, value in given if column == name})
+            self._check_shares(name, {row: value for row, column, value in given if column == name})
 
     def _refuse(self, row: int, name: str, cause: str) -> NoReturn:
         raise InputError(f"{self.path}, row {row}: {name} {self.rows[row][name]!r} {cause}")
@@ -92,17 +93,21 @@ class Figures:
             self._refuse(row, name, f"must be at most {kind.highest:,.0f}{why}")
         return int(value) if kind.whole else _exact(value)
 
-    def _refuse_shares(self, name: str, values: Mapping[int, float]) -> None:
+    def _check_shares(self, name: str, values: Mapping[int, float]) -> None:
         """0.6 may be 60% that lost its format. Read as 0.6%, it would make a busy service look safe."""
         signed = {row for row in values if self.rows[row][name].endswith("%")}
         # A survey's figures are percentages however small, and its rows say where they came from.
         bare = {r: v for r, v in values.items() if r not in signed and "peak_source" not in self.rows[r]}
-        if max(bare.values(), default=0) <= 1:
-            for row, value in bare.items():
-                if 0 < value < 1:
-                    self._refuse(
-                        row, name, f"could be {100 * value:g}% or {value:g}%; write it with a % sign"
-                    )
+        doubtful = [(row, value) for row, value in bare.items() if 0 < value < 1]
+        if not doubtful:
+            return
+        row, value = doubtful[0]
+        if max(bare.values()) <= 1:
+            self._refuse(row, name, f"could be {100 * value:g}% or {value:g}%; write it with a % sign")
+        others = f", and {len(doubtful) - 1:,} more like it" * (len(doubtful) > 1)
+        self.warnings.append(
+            f"Row {row}{others}: {name} was read as {value:g}%. If it is {100 * value:g}%, write that."
+        )
 
 
 @lru_cache(maxsize=65536)

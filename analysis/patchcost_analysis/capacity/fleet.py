@@ -82,7 +82,7 @@ def read_fleet(path: Path) -> Fleet:
                 "a service has one row for each host class"
             )
         services.append(service)
-    warnings = [*_misspelt(sheet.header)]
+    warnings = [*_misspelt(sheet.header), *figures.warnings]
     for row, cells in asides.items():
         warnings.append(f"Row {row} ({next(iter(cells.values()))[:40]!r}) is no service, and was left out.")
     return Fleet(path, tuple(services), figures.currency, tuple(warnings))

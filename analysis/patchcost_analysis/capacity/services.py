@@ -120,7 +120,7 @@ def plan_service(service: Service, evidence: Evidence, disk: Evidence | None) ->
 
 
 def _doubts(service: Service, evidence: Evidence) -> Iterator[str]:
-    if evidence.cpu and evidence.cpu.high is None:
+    if evidence.cpu and evidence.cpu.high is None and not evidence.doubts:
         yield NO_INTERVAL
     if service.short_window:
         yield SHORT_WINDOW
