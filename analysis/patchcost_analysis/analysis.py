@@ -24,8 +24,8 @@ DESIGN_WARNINGS = {
         "Each host was measured as it stood, without a reboot. Runs within one boot understate the noise."
     ),
     Design.UNPAIRED: (
-        "These samples are unpaired, so anything else that changed between them is part of the result. "
-        "Runs within one boot understate the noise: take each sample after a boot of its own."
+        "Weaker evidence: these samples are unpaired, so anything else that changed between them is part of "
+        "the result. Runs within one boot understate the noise: take each sample after a boot of its own."
     ),
 }
 
@@ -114,6 +114,8 @@ def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> It
         yield EMULATED
     if study.design in DESIGN_WARNINGS:
         yield DESIGN_WARNINGS[study.design]
+    if study.design == Design.ONE_WAY:
+        yield from _one_way_warnings(comparisons)
     yield from study.warnings
     runs = study.samples.loc[study.samples["primary"], "outcome"]
     if missing := int((runs == Outcome.NOT_RUN).sum()):
@@ -125,6 +127,18 @@ def _warnings(study: Study, comparisons: list[Comparison], emulated: bool) -> It
                 f"The control {c.variant} differs from {c.baseline}, though it should not. "
                 "Find the cause before trusting any other figure here."
             )
+
+
+def _one_way_warnings(comparisons: list[Comparison]) -> Iterator[str]:
+    controlled = {c.host_class for c in comparisons if c.control_hosts}
+    opening = "Weaker evidence: this change was measured before and after, not alternated."
+    if not controlled:
+        yield f"{opening} With no control host, anything else that changed meanwhile is part of the result."
+        return
+    yield f"{opening} Control hosts cancel the drift that all hosts share, but not a changed host's own."
+    measured = dict.fromkeys(c.host_class for c in comparisons if c.estimate)
+    if bare := [host_class for host_class in measured if host_class not in controlled]:
+        yield f"With no control host, drift is part of the result on: {'; '.join(bare)}."
 
 
 def _levels(study: Study, dataset: Dataset, comparisons: list[Comparison]) -> Iterator[Level]:

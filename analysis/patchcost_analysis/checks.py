@@ -15,6 +15,8 @@ from patchcost_analysis.study import Design, Outcome, Study
 
 ODD_HOST_PCT = 10
 STEAL_PCT = 5
+FULL_LINK_PCT = 85
+HOSTS = {"target": "target", "load_host": "load host"}
 LOOSE_WINDOW_PCT = 120
 
 
@@ -48,6 +50,8 @@ def flags(
         return
     if estimate.error == 0:
         yield "every sample shows exactly the same change; rounding in the tool may be hiding the noise"
+    if study.design == Design.ONE_WAY:
+        return
     least = math.log1p(study.margin_pct / 100)
     if study.design == Design.UNPAIRED:
         for side, boots in ((baseline, matched.baseline), (variant, matched.variant)):
@@ -73,6 +77,17 @@ def flags(
             yield f"hosts disagree, from {low} to {high}; the interval holds for these hosts only"
 
 
+def full_links(case: Case, *variants: str) -> Iterator[str]:
+    for host, whose in HOSTS.items():
+        link = case.metrics.get(f"{host}_link")
+        fullest = max((link.boots[v].highest for v in variants if v in link.boots), default=0) if link else 0
+        if fullest >= FULL_LINK_PCT:
+            yield (
+                f"full link: the {whose}'s network carried up to {fullest:.0f}% of its speed, "
+                "so it may have set the pace and hidden a cost"
+            )
+
+
 def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
     sides = [boots for boots in case.primary.boots.values() if boots.lowest > 0]
     if not sides:
@@ -84,7 +99,9 @@ def noise(study: Study, dataset: Dataset, case: Case) -> Noise | None:
     within = math.sqrt(sum(float(boots.scatter.sum()) for boots in sides) / repeats) if repeats else None
     found = list(_counter_flags(case))
     drift = None
-    if study.design != Design.UNPAIRED:
+    if not study.pairs:
+        found.extend(full_links(case, *study.baselines))
+    if not study.design.before_and_after:
         drift = _drift(sides)
         if drift is not None and abs(drift) > study.margin_pct:
             found.append(f"drift: the figures moved {drift:+.1f}% from the first block to the last")
@@ -132,6 +149,10 @@ def _counter_flags(case: Case) -> Iterator[str]:
         worst = max(boots.highest for boots in steal.boots.values())
         if worst >= STEAL_PCT:
             yield f"steal: the hypervisor took up to {worst:.0f}% of the target's CPU time in a boot"
+    for host, whose in HOSTS.items():
+        throttling = case.metrics.get(f"{host}_throttling")
+        if throttling and (hot := [variant for variant, boots in throttling.boots.items() if boots.highest]):
+            yield f"throttling: the {whose}'s CPUs were slowed for heat during runs of {', '.join(hot)}"
 
 
 @dataclass(frozen=True)
@@ -154,7 +175,8 @@ def check_states(study: Study) -> StateCheck:
         for variant, hosts in variants.items():
             if unsteady := ", ".join(host for host, seen in hosts.items() if len(seen) > 1):
                 warnings.append(f"{variant} did not come up in the same state in every boot of {unsteady}.")
-        for a, b in combinations(variants, 2):
+        # A one-way change need not show in the state, and its hosts are checked one by one.
+        for a, b in combinations(variants if study.design != Design.ONE_WAY else (), 2):
             shared = variants[a].keys() & variants[b].keys()
             same = all(variants[a][host] == variants[b][host] for host in shared)
             compared = study.baselines[a] == b or study.baselines[b] == a

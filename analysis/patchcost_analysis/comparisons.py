@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from patchcost_analysis import checks
+from patchcost_analysis import checks, drift
 from patchcost_analysis.metrics import CONTEXT, SET_BY_RATE, capacity_factor
 from patchcost_analysis.series import Case, Dataset, Series, case_label
 from patchcost_analysis.stats.diagnostics import group_means
@@ -54,6 +54,11 @@ class Comparison:
     hosts: int = 0
     host_low_pct: float | None = None
     host_high_pct: float | None = None
+    control_hosts: int = 0
+    drift_pct: float | None = None
+    drift_low_pct: float | None = None
+    drift_high_pct: float | None = None
+    full_link: bool = False
     flags: tuple[str, ...] = ()
     estimate: Estimate | None = field(default=None, repr=False)
 
@@ -84,7 +89,7 @@ def compare_all(study: Study, dataset: Dataset, precision_pct: float) -> list[Co
     for family in families.values():
         p_values = [comparisons[position].p_value for position in family]
         for position, p_value in zip(family, holm([1 if p is None else p for p in p_values]), strict=True):
-            comparisons[position] = _adjust(comparisons[position], p_value, len(family), study.margin_pct)
+            comparisons[position] = _adjust(comparisons[position], p_value, len(family), study)
     return comparisons
 
 
@@ -102,13 +107,13 @@ def _unjudged(comparison: Comparison) -> Comparison:
     )
 
 
-def _adjust(comparison: Comparison, p_value: float, family: int, margin_pct: float) -> Comparison:
+def _adjust(comparison: Comparison, p_value: float, family: int, study: Study) -> Comparison:
     adjusted = comparison.verdict
     if adjusted in (Verdict.WORSE, Verdict.BETTER) and p_value >= 1 - comparison.confidence:
         adjusted = Verdict.INCONCLUSIVE
     needed = None
-    if adjusted == Verdict.INCONCLUSIVE and comparison.estimate:
-        needed = samples_to_decide(comparison.estimate, margin_pct, comparison.confidence, family)
+    if adjusted == Verdict.INCONCLUSIVE and comparison.estimate and study.design != Design.ONE_WAY:
+        needed = samples_to_decide(comparison.estimate, study.margin_pct, comparison.confidence, family)
         needed = MIN_SAMPLES if comparison.n < 2 else needed
     return replace(comparison, adjusted_verdict=adjusted, blocks_needed=needed)
 
@@ -151,7 +156,11 @@ def _compare_case(
         elif matched:
             figures |= _measure(study, series, matched, precision_pct)
             if primary:
-                figures["flags"] = tuple(checks.flags(study, dataset, *own, matched, figures.get("estimate")))
+                links = list(checks.full_links(case, baseline, variant))
+                flags = [*links, *checks.flags(study, dataset, *own, matched, figures.get("estimate"))]
+                if study.design == Design.ONE_WAY and "estimate" in figures:
+                    flags += drift.flags(study, dataset, series, matched)
+                figures |= {"flags": tuple(flags), "full_link": bool(links)}
         yield Comparison(
             case.host_class, case.workload, case.case, series.metric, baseline, variant, primary,
             unit=series.unit, better=series.better, **figures,
@@ -174,8 +183,11 @@ def _measure(study: Study, series: Series, matched: Matched, precision_pct: floa
         return figures | _without_logarithms(before, after)
 
     logs = a.logs[matched.in_baseline], b.logs[matched.in_variant]
-    unpaired = study.design == Design.UNPAIRED
-    estimate = welch(*logs) if unpaired else paired(logs[1] - logs[0])
+    one_way: dict[str, Any] = {}
+    if study.design == Design.ONE_WAY:
+        estimate, one_way = drift.net_change(series, matched, confidence)
+    else:
+        estimate = welch(*logs) if study.design == Design.UNPAIRED else paired(logs[1] - logs[0])
 
     def capacity(log_ratio: float) -> float | None:
         factor = capacity_factor(
@@ -185,6 +197,7 @@ def _measure(study: Study, series: Series, matched: Matched, precision_pct: floa
 
     figures |= {
         "estimate": estimate,
+        "n": estimate.n,
         # Geometric means, so that the change is exactly their ratio.
         "baseline_value": a.typical if len(before) == len(a.mean) else math.exp(logs[0].mean()),
         "variant_value": b.typical if len(after) == len(b.mean) else math.exp(logs[1].mean()),
@@ -200,11 +213,11 @@ def _measure(study: Study, series: Series, matched: Matched, precision_pct: floa
             figures["extra_capacity_low_pct"], figures["extra_capacity_high_pct"] = ends
     if figures["verdict"] == Verdict.INCONCLUSIVE:
         figures["blocks_needed"] = samples_to_decide(estimate, study.margin_pct, confidence)
-    if figures["hosts"] >= MIN_SAMPLES and not unpaired:
+    if figures["hosts"] >= MIN_SAMPLES and not study.design.before_and_after:
         over_hosts = paired(group_means(logs[1] - logs[0], hosts)[1]).interval(confidence)
         if over_hosts:
             figures["host_low_pct"], figures["host_high_pct"] = map(percent, over_hosts)
-    return figures
+    return figures | one_way
 
 
 def _without_logarithms(before: Floats, after: Floats) -> dict[str, Any]:

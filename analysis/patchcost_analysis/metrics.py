@@ -13,9 +13,13 @@ CONTEXT = {
     "target_kernel": "target: kernel",
     "target_interrupt": "target: interrupts",
     "target_steal": "target: steal",
+    "target_throttling": "target: throttled",
+    "target_link": "target: fullest link",
     "context_switches": "context switches",
     "counter_window": "counters' window, as a share of the run",
     "load_host_cpu": "load host: CPU",
+    "load_host_throttling": "load host: throttled",
+    "load_host_link": "load host: fullest link",
     "client_cpu": "client thread: CPU",
     "client_wait": "client thread: waiting",
 }

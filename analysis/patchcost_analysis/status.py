@@ -67,6 +67,8 @@ def match(study: Study, baseline: Side, variant: Side) -> Matched | None:
         return None
     if study.design == Design.UNPAIRED:
         return Matched(a, b, np.arange(len(a.slot)), np.arange(len(b.slot)))
+    if study.design == Design.ONE_WAY:
+        return on_shared_hosts(a, b)
     in_b = b.slot.searchsorted(a.slot)
     (in_a,) = (b.slot.take(in_b, mode="clip") == a.slot).nonzero()
     in_b = in_b[in_a]
@@ -74,6 +76,10 @@ def match(study: Study, baseline: Side, variant: Side) -> Matched | None:
         return Matched(a, b, in_a, in_b)
     same = (a.state[in_a] == b.state[in_b]) & (a.state[in_a] >= 0)
     return Matched(a, b, in_a[~same], in_b[~same], int(same.sum()))
+
+
+def on_shared_hosts(a: Boots, b: Boots) -> Matched:
+    return Matched(a, b, np.flatnonzero(np.isin(a.host, b.host)), np.flatnonzero(np.isin(b.host, a.host)))
 
 
 def obstacle(baseline: Side, variant: Side, matched: Matched | None) -> tuple[Status, str] | None:

@@ -11,8 +11,13 @@ from patchcost_analysis.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from patchcost_analysis.results.models import State
+
 DEFAULT_MARGIN_PCT = 2.0
 DEFAULT_CONFIDENCE = 0.95
+# What `compare` calls its sides.
+SIDES = ("before", "after")
+CONTROL_SIDES = ("control before", "control after")
 
 
 class Outcome(StrEnum):
@@ -35,6 +40,12 @@ class Design(StrEnum):
     ATTRIBUTION = "attribution"
     AS_IT_STOOD = "as-it-stood"
     UNPAIRED = "unpaired"
+    ONE_WAY = "one-way"
+
+    @property
+    def before_and_after(self) -> bool:
+        """The sides were measured one after the other, and not in blocks."""
+        return self in (Design.UNPAIRED, Design.ONE_WAY)
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,32 @@ class StateTable:
 
 
 @dataclass(frozen=True)
+class HostChange:
+    """A fact of one host's state that differs across a one-way change."""
+
+    host: str
+    control: bool
+    fact: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Step:
+    step: str
+    workload: str
+    seconds: float  # summed over the hosts
+    times: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Spent:
+    elapsed_seconds: float | None
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
 class Record:
     """What it takes to repeat a campaign."""
 
@@ -67,6 +104,9 @@ class Record:
     targets: tuple[str, ...]
     load_hosts: tuple[str, ...]
     tools: Mapping[str, tuple[str, ...]]
+    options: tuple[str, ...]  # of `patchcost run`
+    tuning: str
+    workloads: Mapping[str, object]  # equal in two campaigns when the workload was the same
 
 
 @dataclass(frozen=True)
@@ -107,6 +147,10 @@ class Study:
     # Operations a second, for each workload and case whose client fixed the rate.
     rates: Mapping[tuple[str, str], float] = field(default_factory=dict)
     profiles: tuple[ProfilePlan, ...] = ()
+    spent: Spent | None = None
+    baseline_only: bool = False  # one side of a one-way change
+    proofs: Mapping[str, tuple["State", ...]] = field(default_factory=dict)  # of each host's boots
+    changes: tuple[HostChange, ...] = ()
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -119,6 +163,10 @@ class Study:
         if len(matches) != 1:
             known = ", ".join(self.baselines)
             raise InputError(f"{source}: no variant is named {name!r}; the baseline can be one of: {known}")
+        if self.design == Design.ONE_WAY:
+            if matches[0] != SIDES[0]:
+                raise InputError(f"{source}: the baseline of a one-way change is always {SIDES[0]!r}")
+            return self
         baselines = dict.fromkeys(self.baselines, matches[0])
         # Costs can be ranked only against the variant that has every mitigation on.
         ranked_wrongly = self.design == Design.ATTRIBUTION and baselines != self.baselines

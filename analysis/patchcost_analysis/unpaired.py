@@ -1,7 +1,8 @@
-"""Load what `compare` is given: tool outputs, folders of repeats, or two results folders."""
+"""Two sides as one study: tool outputs, folders of repeats, or two results folders."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,29 +10,16 @@ import pandas as pd
 from patchcost_analysis import readers
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.metrics import usual_direction
-from patchcost_analysis.results.loader import load_folder
-from patchcost_analysis.samples.table import CASE, Sample, frame_of, settle
+from patchcost_analysis.samples.table import CASE, LOOK_COLUMNS, Sample, frame_of, settle
 from patchcost_analysis.series import case_label
-from patchcost_analysis.study import Design, StateRow, StateTable, Study
+from patchcost_analysis.study import SIDES, Design, StateRow, StateTable, Study
 
-SIDES = ("before", "after")
 MAX_FILES = 10_000
 LITTER = {"thumbs.db", "desktop.ini"}
 
 
-def load_sides(before: Path, after: Path) -> Study:
-    name = f"{after.resolve().name} against {before.resolve().name}"
-    folders = [(path / "manifest.json").is_file() for path in (before, after)]
-    if folders[0] != folders[1]:
-        results, other = (before, after) if folders[0] else (after, before)
-        raise InputError(f"{results} is a results folder and {other} is not; give two of one kind")
-    study = _from_results(name, before, after) if folders[0] else _from_outputs(name, before, after)
-    _refuse_unlike(study, before, after)
-    return study
-
-
-def _from_outputs(name: str, before: Path, after: Path) -> Study:
-    runs = {side: list(_read(path)) for side, path in zip(SIDES, (before, after), strict=True)}
+def from_outputs(name: str, paths: Mapping[str, Path]) -> Study:
+    runs = {side: list(_read(path)) for side, path in paths.items()}
     # The first valid run of a case names its primary metric, and the first figure of a metric its unit.
     primaries: dict[tuple[str, str], str] = {}
     units: dict[tuple[str, str, str], str] = {}
@@ -91,12 +79,10 @@ def _read(path: Path) -> Iterator[tuple[str, readers.Measurement]]:
             yield file.name, measurement
 
 
-def _from_results(name: str, before: Path, after: Path) -> Study:
-    studies = [load_folder(before), load_folder(after)]
-    warnings = [f"{side}: {text}" for side, s in zip(SIDES, studies, strict=True) for text in s.warnings]
-    notes = [f"{side}: {text}" for side, s in zip(SIDES, studies, strict=True) for text in s.notes]
+def from_results(name: str, studies: Sequence[Study], before: Path, after: Path) -> Study:
     labels = _labels(studies, before, after)
     frames = []
+    notes: list[str] = []
     for side, study, names in zip(SIDES, studies, labels, strict=True):
         notes.extend(
             f"{v} is only in {side}, and was not compared." for v in study.baselines if v not in names
@@ -105,11 +91,27 @@ def _from_results(name: str, before: Path, after: Path) -> Study:
         frames.append(frame.assign(variant=frame["variant"].astype(str).map(names)))
     classes = [list(frame["host_class"].unique()) for frame in frames]
     renamed = {}
+    warnings = []
     # An upgrade of the OS changes the label of the class, and is just what people compare.
     if len(classes[0]) == len(classes[1]) == 1 and classes[0] != classes[1]:
         warnings.append(f"The host class changed too: from {classes[0][0]} to {classes[1][0]}.")
         renamed = {classes[0][0]: classes[1][0]}
         frames[0] = frames[0].assign(host_class=classes[1][0])
+    pairs = zip(labels[0].values(), labels[1].values(), strict=True)
+    study = joined(name, studies, frames, before, after)
+    return replace(
+        study,
+        baselines={label: old for old, new in pairs for label in (old, new)},
+        warnings=(*study.warnings, *warnings),
+        notes=(*study.notes, *notes),
+        states=tuple(_joined_states(studies, labels, renamed)),
+    )
+
+
+def joined(
+    name: str, studies: Sequence[Study], frames: list[pd.DataFrame], before: Path, after: Path
+) -> Study:
+    """Two campaigns as one study, of these rows of theirs."""
     if len({bool(frame["emulated"].any()) for frame in frames}) > 1:
         raise InputError(
             f"only one of {before} and {after} was emulated, so their figures cannot be compared"
@@ -120,22 +122,33 @@ def _from_results(name: str, before: Path, after: Path) -> Study:
                 f"{before} offered {case_label(*case)} {old_rate:.10g} operations a second and {after} "
                 f"{new_rate:.10g}; unlike cases are never merged"
             )
-    pairs = zip(labels[0].values(), labels[1].values(), strict=True)
+    sides = list(zip(SIDES, studies, strict=True))
     return Study(
         name=name,
-        samples=settle(pd.concat(frames, ignore_index=True)),
-        baselines={label: old for old, new in pairs for label in (old, new)},
+        # Where a look stopped one campaign says nothing of the other.
+        samples=settle(pd.concat(frames, ignore_index=True).assign(**dict.fromkeys(LOOK_COLUMNS, 0))),
+        baselines=dict.fromkeys(SIDES, SIDES[0]),
         margin_pct=studies[1].margin_pct,
         design=Design.UNPAIRED,
-        warnings=tuple(warnings),
-        notes=tuple(notes),
-        states=tuple(_joined_states(studies, labels, renamed)),
+        warnings=(*(f"{side}: {text}" for side, s in sides for text in s.warnings), *_set_up_apart(studies)),
+        notes=tuple(f"{side}: {text}" for side, s in sides for text in s.notes),
         smoke=any(study.smoke for study in studies),
         rates={**studies[0].rates, **studies[1].rates},
     )
 
 
-def _labels(studies: list[Study], before: Path, after: Path) -> list[dict[str, str]]:
+def _set_up_apart(studies: Sequence[Study]) -> Iterator[str]:
+    old, new = (study.record for study in studies)
+    if old and new:
+        apart = [
+            f"the workload {n}" for n, plan in old.workloads.items() if new.workloads.get(n, plan) != plan
+        ]
+        apart += ["the tuning"] * (old.tuning != new.tuning)
+        if apart:
+            yield f"The two campaigns differ in set-up, which is part of the result: {', '.join(apart)}."
+
+
+def _labels(studies: Sequence[Study], before: Path, after: Path) -> list[dict[str, str]]:
     """For each side, the variants to compare and their names in the report."""
     old, new = (list(study.baselines) for study in studies)
     if len(old) == len(new) == 1:
@@ -149,7 +162,7 @@ def _labels(studies: list[Study], before: Path, after: Path) -> list[dict[str, s
 
 
 def _joined_states(
-    studies: list[Study], labels: list[dict[str, str]], renamed: dict[str, str]
+    studies: Sequence[Study], labels: list[dict[str, str]], renamed: dict[str, str]
 ) -> Iterator[StateTable]:
     classes: dict[str, list[tuple[str, int, dict[str, str]]]] = defaultdict(list)
     for study, names in zip(studies, labels, strict=True):
@@ -168,8 +181,8 @@ def _joined_states(
         yield StateTable(host_class, variants, boots, rows)
 
 
-def _refuse_unlike(study: Study, before: Path, after: Path) -> None:
-    samples = study.samples
+def refuse_unlike(study: Study, before: Path, after: Path) -> None:
+    samples = study.samples[study.samples["variant"].isin({name for pair in study.pairs for name in pair})]
     is_before = samples["variant"].isin(set(study.baselines.values()))
     old, new = (
         list(samples.loc[side, CASE].drop_duplicates().itertuples(index=False))

@@ -1,6 +1,6 @@
 """Analyse results, and render the analysis. pandas and matplotlib are imported only once they are needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -36,12 +36,21 @@ def analyse(
 
 
 def compare(
-    before: Path, after: Path, *, margin_pct: float | None = None, precision_pct: float | None = None
+    before: Path,
+    after: Path,
+    *,
+    controls: Collection[str] = (),
+    control_outputs: tuple[Path, Path] | None = None,
+    margin_pct: float | None = None,
+    precision_pct: float | None = None,
 ) -> "Analysis":
-    """Each side is a tool's output, a folder of such files, or a results folder."""
-    from patchcost_analysis.unpaired import load_sides
+    """Each side is a tool's output, a folder of such files, or a results folder.
 
-    return _judge(load_sides(before, after), margin_pct, precision_pct)
+    The unchanged hosts are `controls` in results folders; for tool outputs they are a second pair of sides.
+    """
+    from patchcost_analysis.one_way import load_sides
+
+    return _judge(load_sides(before, after, controls, control_outputs), margin_pct, precision_pct)
 
 
 def _judge(study: "Study", margin_pct: float | None, precision_pct: float | None) -> "Analysis":

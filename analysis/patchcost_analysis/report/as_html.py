@@ -63,7 +63,7 @@ def render(analysis: Analysis, capacity: Markup | None = None) -> str:
                 cases=list(_cases(analysis)),
                 noise={name: _noise(analysis, name) for name in analysis.host_classes},
                 command=shlex.join(
-                    ["patchcost", "run", "campaign.yml", *inventory, *["--smoke"] * analysis.study.smoke]
+                    ["patchcost", "run", "campaign.yml", *inventory, *(record.options if record else ())]
                 ),
                 flames=flames,
                 profiles=profiles,
@@ -195,6 +195,8 @@ def _noise(analysis: Analysis, host_class: str) -> tables.Table:
         "drift",
         f"{noun}s for \u00b1{analysis.precision_pct:g}%",
     ]
+    if analysis.study.design == Design.ONE_WAY:
+        return tables.Table(headers[:3], [cells[:3] for cells in rows], range(1, 3))
     if analysis.study.design == Design.UNPAIRED:  # Their order says nothing about time.
         return tables.Table(
             [*headers[:3], headers[4]], [[*cells[:3], cells[4]] for cells in rows], range(1, 4)

@@ -25,8 +25,11 @@ def render(analysis: Analysis) -> str:
         "noise": _objects(analysis.noise),
         "left_out": _objects(analysis.left_out),
         "states": _objects(study.states),
+        "host_changes": _objects(study.changes),
         "profiles": _objects(analysis.profiles),
         "rates": [{"workload": w, "case": case, "rate": rate} for (w, case), rate in study.rates.items()],
+        "elapsed_seconds": study.spent and study.spent.elapsed_seconds,
+        "steps": _objects(study.spent.steps if study.spent else ()),
         "notes": list(study.notes),
     }
     # An item a line: easy to grep, and json's fast encoder does not indent.

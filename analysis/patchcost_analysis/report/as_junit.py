@@ -15,6 +15,7 @@ COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 def render(analysis: Analysis) -> str:
     label = "smoke: " * analysis.study.smoke + "emulated: " * analysis.emulated
+    label += "weaker evidence: " * analysis.study.design.before_and_after
     root = ElementTree.Element("testsuites", name=printable(label + analysis.study.name))
     suites: dict[str, list[Comparison]] = defaultdict(list)
     for c in analysis.primaries:

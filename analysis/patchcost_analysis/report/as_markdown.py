@@ -40,7 +40,7 @@ def _blocks(analysis: Analysis) -> Iterator[str]:
             yield f"## {escape(title)}\n\n{_table(table)}"
     if analysis.comparisons:
         yield escape(tables.key(analysis))
-    for states in analysis.study.states:
+    for states in () if analysis.study.changes else analysis.study.states:
         if rows := [[row.name, *row.values] for row in states.rows if row.differs]:
             where = f" on {escape(states.host_class)}" if several else ""
             yield f"## What differed{where}\n\n{_table(tables.Table(['state', *states.variants], rows))}"

@@ -49,6 +49,13 @@ def lead(analysis: Analysis) -> list[str]:
             return [f"No run of {variant} was valid, so there is no figure."]
         if analysis.study.smoke:
             return [f"Only {variant} ran. Run the campaign without --smoke to measure it."]
+        if analysis.study.baseline_only:
+            return [
+                f"Only {variant} was measured: one side of a one-way change. If the change is still to be "
+                "made, make it on some hosts, spare the others, and run the campaign again with "
+                "--baseline-only. Then run `patchcost compare BEFORE AFTER --control HOST`, with a --control "
+                "for each host that was spared."
+            ]
         return [
             f"Only {variant} was measured, so these are absolute figures. "
             "`patchcost compare` sets two results folders side by side."
@@ -81,6 +88,7 @@ class _Variant:
         self.by["better"].sort(key=gain, reverse=True)
         self.outcome = next(outcome for outcome in WORST_FIRST if self.by[outcome])
         self.measured = [c for c in self.primaries if c.status == "measured"]
+        self.full_link = [c for c in self.measured if c.full_link]
         self.margin = f"\u00b1{self.study.margin_pct:g}%"
         self.broke = any(c.variant_invalid_runs > c.baseline_invalid_runs for c in self.measured)
         self.unchanged = (self.host_class, self.name) in analysis.unchanged
@@ -88,7 +96,10 @@ class _Variant:
 
     def finding(self) -> Finding:
         details = tuple(self._details())
-        return Finding(self.host_class, self.name, self.outcome, self._headline(), details, self._advice())
+        headline = self._headline()
+        if self.study.design.before_and_after and self.measured:
+            headline = f"{headline.removesuffix('.')} (weaker evidence)."
+        return Finding(self.host_class, self.name, self.outcome, headline, details, self._advice())
 
     def _share(self, outcome: str) -> str:
         part, whole = len(self.by[outcome]), len(self.primaries)
@@ -119,7 +130,9 @@ class _Variant:
                     return f"{subject} performs {claim}, and is less protected."
                 return f"{subject} is {claim}."
         if not self.by["inconclusive"]:
-            return f"{subject} is within {self.margin} of {self.baseline}{self._share('within-margin')}."
+            caution = ", but a full network link may hide a cost" * bool(self.full_link)
+            share = self._share("within-margin")
+            return f"{subject} is within {self.margin} of {self.baseline}{share}{caution}."
         if self.control:
             return f"{subject} shows no clear difference from {self.baseline}."
         share = self._share("inconclusive").removesuffix(" in every case")
@@ -140,12 +153,30 @@ class _Variant:
             yield self._doubt(self.by["inconclusive"])
         if hidden := self._hidden_cpu():
             yield f"A cost may be hidden in {hidden.label}: {_effect(hidden)}."
+        if self.full_link:
+            yield f"A network link was full in {_cases(self.full_link)}, so the cost there may be higher."
+        if drifted := [c for c in self.measured if c.drift_pct is not None]:
+            most = max(drifted, key=lambda c: abs(c.drift_pct or 0))
+            moved = f"{'up to ' * (len(drifted) > 1)}{words.change(most.drift_pct)} in {most.label}"
+            yield f"The control hosts drifted by {moved}. That has been taken out."
+        yield from self._stops()
         if self.broke:
             own = count(sum(c.variant_invalid_runs for c in self.measured), "invalid run")
             theirs = sum(c.baseline_invalid_runs for c in self.measured)
             yield f"These figures leave out {own} of {self.name}, and {theirs or 'none'} of {self.baseline}."
         if exposes := self.study.exposes.get(self.name):
             yield "What it exposes: " + " ".join(map(sentence, exposes))
+
+    def _stops(self) -> Iterator[str]:
+        stops: dict[tuple[int, str], list[Comparison]] = defaultdict(list)
+        for c in self.primaries:
+            if c.stopped_after and c.status != "skipped":
+                why = "once the answer was known" if c.status == "measured" else "and it failed"
+                stops[c.stopped_after, why].append(c)
+        for (blocks, why), group in sorted(stops.items(), key=lambda stop: stop[0]):
+            workloads = listing(list(dict.fromkeys(c.workload for c in group)))
+            what = "Measuring" if len(group) == len(self.primaries) else f"Measuring {workloads}"
+            yield f"{what} stopped after {blocks} blocks, {why}."
 
     def _reasons(self, outcome: str) -> Iterator[str]:
         reasons: dict[str, list[Comparison]] = defaultdict(list)
@@ -202,6 +233,8 @@ class _Variant:
             steps.append(self._provision())
         if self.by["inconclusive"]:
             steps.append(self._more_samples())
+        if self.full_link:
+            steps.append("Where the link was full, judge by CPU for each operation, or use a faster link.")
         if self.study.exposes.get(self.name):
             steps.append("Weigh any gain against what it exposes.")
         if not steps and self._hidden_cpu():
@@ -221,6 +254,8 @@ class _Variant:
 
     def _more_samples(self) -> str:
         doubtful = self.by["inconclusive"]
+        if self.study.design == Design.ONE_WAY:
+            return "Before changing the next hosts, measure them: more hosts and boots narrow the interval."
         unit = "samples a side" if self.study.design == Design.UNPAIRED else "blocks in all"
         if max(c.n for c in doubtful) < MIN_SAMPLES:
             return f"Measure at least {MIN_SAMPLES} {unit}: fewer can give no verdict."

@@ -11,7 +11,14 @@ from patchcost_analysis.report import words
 from patchcost_analysis.report.findings import WORST_FIRST
 from patchcost_analysis.report.words import change, figure, span
 from patchcost_analysis.series import case_label
-from patchcost_analysis.study import Design, Outcome
+from patchcost_analysis.study import Design, Outcome, Spent
+
+STEPS = {
+    "kernel": "install a kernel",
+    "microcode": "stage microcode",
+    "queue": "wait for the load host",
+    "wait": "wait for the target",
+}
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,48 @@ def ranking(analysis: Analysis, host_class: str) -> Table:
     return Table([*headers, "capacity", "verdict"], rows, (0, 3, 4, 5))
 
 
+def drift(analysis: Analysis, host_class: str) -> Table:
+    """How the changed hosts and the controls each moved across a one-way change."""
+    own = [c for c in analysis.primaries if c.host_class == host_class and c.drift_pct is not None]
+    rows = [
+        [
+            name(c.workload, c.case, c.metric),
+            change(100 * (c.variant_value / c.baseline_value - 1)),
+            change(c.drift_pct),
+            span(c.drift_low_pct, c.drift_high_pct),
+            change(c.change_pct),
+        ]
+        for c in own
+        if c.baseline_value and c.variant_value
+    ]
+    headers = ["case", "changed hosts", "control hosts", f"controls' {_interval(own)}", "net change"]
+    return Table(headers, rows, range(1, 5))
+
+
+def host_changes(analysis: Analysis) -> Table:
+    """Hosts that changed alike share a row."""
+    hosts: dict[tuple[str, str, str], list[str]] = {}
+    for c in analysis.study.changes:
+        hosts.setdefault((c.fact, c.before, c.after), []).append(c.host + " (control)" * c.control)
+    return Table(
+        ["hosts", "what", "before", "after"], [[", ".join(names), *key] for key, names in hosts.items()]
+    )
+
+
+def time_spent(spent: Spent) -> Table:
+    total = sum(step.seconds for step in spent.steps) or 1
+    rows = [
+        [
+            f"{STEPS.get(step.step, step.step)} {step.workload}".strip(),
+            f"{step.times:,}" + f" ({step.failed:,} failed)" * bool(step.failed),
+            words.duration(step.seconds),
+            words.amount(100 * step.seconds / total),
+        ]
+        for step in spent.steps
+    ]
+    return Table(["step", "times", "host time", "share"], rows, range(1, 4))
+
+
 def headline_tables(analysis: Analysis) -> Iterator[tuple[str, Table]]:
     """The tables of a short report, with their titles."""
     for host_class in analysis.host_classes:
@@ -138,8 +187,10 @@ def headline_tables(analysis: Analysis) -> Iterator[tuple[str, Table]]:
             yield f"Mitigations by cost{where}", ranking(analysis, host_class)
         if analysis.comparisons:
             yield f"Changes{where}", summary(analysis, host_class)
+            yield f"Drift{where}", drift(analysis, host_class)
         if not analysis.comparisons or analysis.study.design == Design.AS_IT_STOOD:
             yield f"Figures{where}", absolute(analysis, host_class)
+    yield "What changed on each host", host_changes(analysis)
 
 
 def left_out(item: LeftOut) -> str:

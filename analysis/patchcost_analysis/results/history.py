@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from patchcost_analysis.results.files import read_journal
-from patchcost_analysis.results.models import Event, LookEvent, validate
+from patchcost_analysis.results.models import Event, LookEvent, StepEvent, validate
 from patchcost_analysis.study import Outcome
 
 FAILURES = {
@@ -16,7 +16,7 @@ FAILURES = {
     "abandoned": (Outcome.NOT_RUN, "not tried"),
 }
 KNOWN_EVENTS = ("trial-", "workload-", "host-", "campaign-", "note")
-SHAPES: dict[str, type[Event]] = {"look": LookEvent}
+SHAPES: dict[str, type[Event]] = {"look": LookEvent, "step": StepEvent}
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ class History:
     @property
     def trials(self) -> set[tuple[str, int, str]]:
         return set(self._trials)
+
+    @property
+    def failed_hosts(self) -> set[str]:
+        return set(self._failed_hosts)
 
     def _record(self, event: Event) -> None:
         attempt = self._trials[event.host, event.block, event.variant].setdefault(event.attempt, Attempt())

@@ -1,7 +1,7 @@
 """A results folder as a table of samples. Everything that was planned gets a row, measured or not."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -16,6 +16,7 @@ from patchcost_analysis.results.history import Fate, History
 from patchcost_analysis.results.models import Host, Manifest, Schedule, State, load, validate
 from patchcost_analysis.results.profiled import FILE_NAME, ProfileIndex
 from patchcost_analysis.results.runs import JudgedRun, judge_file
+from patchcost_analysis.results.spent import time_spent
 from patchcost_analysis.results.state import fingerprint, state_table
 from patchcost_analysis.results.turns import Drops, completion_order
 from patchcost_analysis.samples.table import Sample, frame_of
@@ -68,6 +69,9 @@ def load_folder(folder: Path, host_class: str | None = None) -> Study:
         smoke=manifest.smoke,
         rates=loader.rates,
         profiles=tuple(loader.profiles.plans(loader.history.events)) if manifest.profile else (),
+        spent=time_spent(loader.history.events),
+        baseline_only=manifest.baseline_only,
+        proofs=loader.proofs(),
     )
 
 
@@ -76,7 +80,13 @@ class _Outline:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.manifest = validate(Manifest, read_manifest(folder), folder / "manifest.json")
+        manifest = read_manifest(folder)
+        if manifest.get("rehearse"):
+            raise InputError(
+                f"{folder}: this was a rehearsal, which measures nothing. `patchcost status` says how it "
+                "went; run the campaign without --rehearse for figures"
+            )
+        self.manifest = validate(Manifest, manifest, folder / "manifest.json")
         # The journal first: while a campaign runs, the schedule gains a block before the journal names it.
         self.history = History(folder)
         self.schedule = load(Schedule, folder / "schedule.json")
@@ -84,9 +94,19 @@ class _Outline:
         self.hosts = {host.host: host for host in hosts}
         self._refuse_contradictions()
         self.classes = {name: host.host_class for name, host in self.hosts.items()}
-        events = self.history.events if self.manifest.looks else []
-        self.turns = completion_order(events, self.schedule, self.classes)
-        self.drops = Drops(events, self.classes)
+        self.turns = completion_order(self.history.events, self.schedule, self.classes)
+        self.drops = Drops(self.history.events if self.manifest.looks else [], self.classes)
+
+    def replaced_blocks(self) -> set[tuple[str, int]]:
+        """Those that a failed host left half done, in a class that has all its blocks even so."""
+        complete = Counter(self.classes[host] for host, _ in self.turns)
+        begun = {(host, block) for host, block, _ in self.history.trials}
+        return {
+            last
+            for host in self.history.failed_hosts & self.schedule.hosts.keys()
+            if (last := (host, len(self.schedule.hosts[host]))) in begun - self.turns.keys()
+            and complete[self.classes[host]] == self.manifest.blocks
+        }
 
     def _refuse_contradictions(self) -> None:
         """A trial that the files disagree about would drop out of the report unseen."""
@@ -120,6 +140,7 @@ class _Loader(_Outline):
             for case, spec in plan.cases.items()
             if spec.rate
         }
+        self.replaced = self.replaced_blocks()
         self.too_idle: list[str] = []
         self.states: dict[Boot, State] = {}
         self.run_files: dict[tuple[Boot, str, str], dict[int, Path]] = defaultdict(dict)
@@ -180,11 +201,13 @@ class _Loader(_Outline):
                 boot = (blank.host, block, blank.variant, attempt)
                 if self._was_dropped(blank, boot, fate):
                     continue
+                if fate.outcome == Outcome.NOT_RUN and boot[:2] in self.replaced:
+                    continue
                 row = blank._replace(
                     block=str(block),
                     outcome=fate.outcome,
                     state=self.fingerprints.get(boot, ""),
-                    turn=self.turns.get((blank.host, block), 0),
+                    turn=self.turns.get(boot[:2], 0) if self.manifest.looks else 0,
                 )
                 files = self.run_files.get((boot, blank.workload, blank.case), {})
                 planned = self.manifest.runs
@@ -203,12 +226,13 @@ class _Loader(_Outline):
         """What a look made needless is neither missing nor failed."""
         if self.drops.left_out(boot, blank.workload) and fate.reason:
             return True
-        if fate.outcome != Outcome.NOT_RUN or boot[:2] in self.turns:
+        if fate.outcome != Outcome.NOT_RUN:
             return False
         variants = [blank.variant]
         if blank.variant == self.manifest.baseline:
             variants = [variant for variant in self.manifest.variants if variant != blank.variant] or variants
-        return all(self.drops.stopped_after(blank.host_class, v, blank.workload) for v in variants)
+        stops = [self.drops.stopped_after(blank.host_class, variant, blank.workload) for variant in variants]
+        return all(stops) and not 0 < self.turns.get(boot[:2], 0) <= max(stops)
 
     def _judge(self, path: Path | None, fate: Fate, row: Sample) -> JudgedRun:
         case = row.workload, row.case
@@ -226,6 +250,20 @@ class _Loader(_Outline):
         return run
 
     def notes(self) -> Iterator[str]:
+        manifest = self.manifest
+        if manifest.looks:
+            points = ", ".join(map(str, manifest.looks.blocks))
+            yield (
+                f"The campaign was free to stop at its looks (after {points} blocks), so its intervals are "
+                f"widened to {100 * manifest.looks.confidence:g}%, which keeps false alarms to 5% in all."
+            )
+        if tuning := str(manifest.tuning):
+            yield f"Every trial was tuned alike: {tuning}. Hosts that are not tuned so may differ."
+        for name, variant in manifest.variants.items():
+            if variant.microcode:
+                yield f"{name} was given the microcode {variant.microcode}."
+        for host, block in sorted(self.replaced):
+            yield f"{host} failed in block {block}. Its class still has {manifest.blocks} complete blocks."
         yield from self.history.notes()
         for host in self.hosts.values():
             yield from (f"Preflight on {host.host}: {warning}" for warning in host.warnings)
@@ -244,7 +282,22 @@ class _Loader(_Outline):
             if ordered := {variant: boots[variant] for variant in self.manifest.variants if variant in boots}:
                 yield state_table(host_class, ordered)
 
+    def proofs(self) -> dict[str, tuple[State, ...]]:
+        states: dict[str, list[State]] = defaultdict(list)
+        for (host, *_), state in self.states.items():
+            states[host].append(state)
+        return {host: tuple(own) for host, own in states.items()}
+
     def record(self) -> Record:
+        manifest = self.manifest
+        modes = {
+            "--smoke": manifest.smoke,
+            "--as-is": manifest.as_is,
+            "--baseline-only": manifest.baseline_only,
+        }
+        idle = {
+            host for host, blocks in self.schedule.hosts.items() if not blocks
+        } - self.history.failed_hosts
         campaign = self.folder / "campaign.yml"
         return Record(
             created=self.manifest.created,
@@ -252,9 +305,12 @@ class _Loader(_Outline):
             inventory=tuple(self.manifest.inventory),
             seed=self.schedule.seed,
             campaign=campaign.read_text("utf-8-sig", errors="replace") if campaign.is_file() else "",
-            targets=tuple(host.host for host in self.targets()),
+            targets=tuple(host.host for host in self.targets() if host.skipped or host.host not in idle),
             load_hosts=tuple(name for name, host in self.hosts.items() if host.role == "loadgen"),
             tools={tool: tuple(sorted(versions)) for tool, versions in sorted(self.tools.items())},
+            options=tuple(option for option, given in modes.items() if given),
+            tuning=str(manifest.tuning),
+            workloads={name: (plan.params, plan.digest) for name, plan in manifest.workloads.items()},
         )
 
 

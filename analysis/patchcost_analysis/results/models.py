@@ -22,6 +22,7 @@ class Variant(Model):
     control: bool = False
     exposes: list[str] = []
     description: str = ""
+    microcode: str = ""
 
 
 class Case(Model):
@@ -30,12 +31,28 @@ class Case(Model):
 
 
 class Workload(Model):
+    params: dict[str, Any] = {}
+    digest: str = ""
     cases: dict[str, Case] = Field(min_length=1)
 
 
 class Looks(Model):
     blocks: list[Annotated[int, Field(ge=1)]] = Field(min_length=1)
     confidence: float = Field(ge=0.5, le=0.999999)
+
+
+class Tuning(Model):
+    governor: str = ""
+    turbo: bool | None = None
+    pin: str = ""
+
+    def __str__(self) -> str:
+        parts = [
+            self.governor and f"governor {self.governor}",
+            "" if self.turbo is None else f"turbo {'on' if self.turbo else 'off'}",
+            self.pin and f"pinned to CPUs {self.pin}",
+        ]
+        return ", ".join(filter(None, parts))
 
 
 class Manifest(Model):
@@ -52,7 +69,11 @@ class Manifest(Model):
     attribution: bool = False
     smoke: bool = False
     profile: bool = False
+    blocks: int | str = 0
     looks: Looks | None = None
+    tuning: Tuning = Tuning()
+    as_is: bool = False
+    baseline_only: bool = False
 
     @model_validator(mode="after")
     def _baseline_is_a_variant(self) -> "Manifest":
@@ -79,6 +100,7 @@ class State(Model):
     microcode: str = ""
     hypervisor: str = ""
     governor: str = ""
+    turbo: bool | None = None
     os: str = ""
     sysctl: dict[str, str | None] = {}
 
@@ -94,6 +116,7 @@ class Host(Model):
 
 class Event(Model):
     event: str
+    time: str = ""
     host: str = ""
     block: int = 0
     variant: str = ""
@@ -110,6 +133,12 @@ class LookEvent(Event):
     blocks: int = Field(ge=1)
     variants: list[str] = []
     workloads: list[str] = []
+
+
+class StepEvent(Event):
+    step: str = ""
+    seconds: float = 0
+    ok: bool = True
 
 
 class Run(Model):
@@ -131,6 +160,10 @@ class Run(Model):
     client_before: str = ""
     client_after: str = ""
     client_threads: str | list[str] = ""
+    target_devices_before: str = ""
+    target_devices_after: str = ""
+    client_devices_before: str = ""
+    client_devices_after: str = ""
 
 
 class Stacks(Model):

@@ -11,6 +11,7 @@ from patchcost_analysis.metrics import SET_BY_RATE, operations_needed
 from patchcost_analysis.readers import Measurement, Metric
 from patchcost_analysis.readers.model import RATE_REACHED, missed_rate
 from patchcost_analysis.results.counters import PINNED_PCT, ClientUse, CpuUse, client_use, cpu_use
+from patchcost_analysis.results.devices import link_pct, throttle_events
 from patchcost_analysis.results.models import Run, load
 
 SHORT_TIMED = 0.8
@@ -82,6 +83,13 @@ def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
             metrics.append(Metric("counter_window", 100 * target.seconds / seconds, "%", "lower"))
     if load_host:
         metrics.append(Metric("load_host_cpu", load_host.percent(load_host.busy), "%", "lower"))
+    for host, use, before, after in (
+        ("target", target, run.target_devices_before, run.target_devices_after),
+        ("load_host", load_host, run.client_devices_before, run.client_devices_after),
+    ):
+        # The traffic is the run's, so a slow start around it must not thin it out.
+        window = (seconds if alone and run.reader not in RACES else None) or (use.seconds if use else None)
+        metrics.extend(_device_metrics(host, before, after, window))
     if client:
         metrics.append(Metric("client_cpu", client.running_pct, "%", "lower"))
         metrics.append(Metric("client_wait", client.waiting_pct, "%", "lower"))
@@ -174,6 +182,13 @@ def _saturation(client: ClientUse | None, load_host: CpuUse | None) -> Iterator[
         yield f"saturated load host: a client thread used a whole CPU for {client.pinned_pct:.0f}% of the run"
     elif client.waiting_pct >= CLIENT_WAITING_PCT:
         yield f"saturated load host: a client thread waited for a CPU {client.waiting_pct:.0f}% of the time"
+
+
+def _device_metrics(host: str, before: str, after: str, seconds: float | None) -> Iterator[Metric]:
+    if (events := throttle_events(before, after)) is not None:
+        yield Metric(f"{host}_throttling", events, "times", "lower")
+    if seconds and (share := link_pct(before, after, seconds)) is not None:
+        yield Metric(f"{host}_link", share, "%", "lower")
 
 
 def _target_metrics(use: CpuUse, operations: float | None, ticks_a_second: int) -> Iterator[Metric]:

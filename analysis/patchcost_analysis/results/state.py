@@ -66,6 +66,7 @@ def _facts(state: State, common_args: list[str], common_flags: set[str]) -> dict
         "microcode": state.microcode,
         "hypervisor": state.hypervisor,
         "governor": state.governor,
+        "turbo": None if state.turbo is None else on_off[state.turbo],
         "OS": state.os,
         **{f"sysctl {key}": value for key, value in state.sysctl.items()},
         **dict(sorted(state.vulnerabilities.items())),

@@ -64,10 +64,13 @@ def groups_differ(values: Floats, groups: Ints) -> bool:
     if freedom < 2 or between_freedom < 1:
         return False
     fitted = values - residuals - values.mean()
-    ratio = (float(fitted @ fitted) / between_freedom) / max(
-        float(residuals @ residuals) / freedom, ROUNDING**2
-    )
-    return float(special.fdtrc(between_freedom, freedom, ratio)) < FLAG_BELOW_P
+    between, within = float(fitted @ fitted) / between_freedom, float(residuals @ residuals) / freedom
+    return exceeds(between, between_freedom, within, freedom)
+
+
+def exceeds(variance: float, freedom: int, noise: float, noise_freedom: int) -> bool:
+    """Whether a variance is clearly more than the noise's, by the F test."""
+    return float(special.fdtrc(freedom, noise_freedom, variance / max(noise, ROUNDING**2))) < FLAG_BELOW_P
 
 
 def group_means(values: Floats, groups: Ints) -> tuple[Ints, Floats]:

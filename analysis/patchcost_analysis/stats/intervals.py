@@ -65,18 +65,18 @@ def paired(log_ratios: Floats) -> Estimate:
     n = len(log_ratios)
     mean, variance = _moments(log_ratios)
     if n < 2:
-        return Estimate(_denoise(mean), n)
-    return Estimate(_denoise(mean), n, _denoise(math.sqrt(variance / n)), n - 1)
+        return Estimate(denoise(mean), n)
+    return Estimate(denoise(mean), n, denoise(math.sqrt(variance / n)), n - 1)
 
 
 def welch(before_logs: Floats, after_logs: Floats) -> Estimate:
     n_before, n_after = len(before_logs), len(after_logs)
     (before, before_variance), (after, after_variance) = _moments(before_logs), _moments(after_logs)
-    mean, n = _denoise(after - before), min(n_before, n_after)
+    mean, n = denoise(after - before), min(n_before, n_after)
     if n < 2:
         return Estimate(mean, n)
     a, b = before_variance / n_before, after_variance / n_after
-    error = _denoise(math.sqrt(a + b))
+    error = denoise(math.sqrt(a + b))
     freedom = (a + b) ** 2 / (a**2 / (n_before - 1) + b**2 / (n_after - 1)) if error else n - 1
     return Estimate(mean, n, error, freedom)
 
@@ -92,5 +92,5 @@ def _moments(values: Floats) -> tuple[float, float]:
     return mean, float(deviations @ deviations) / max(len(values) - 1, 1)
 
 
-def _denoise(value: float) -> float:
+def denoise(value: float) -> float:
     return 0.0 if abs(value) < ROUNDING else value

@@ -84,6 +84,16 @@ def compare(
         Path, typer.Argument(metavar="BEFORE", help="A tool's output, a folder of them, or a results folder.")
     ],
     after: Annotated[Path, typer.Argument(metavar="AFTER", help="The same, after the change.")],
+    control: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HOST", help="A host of both results folders that was not changed. Repeatable."),
+    ] = None,
+    control_before: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Tool outputs of an unchanged host, from before.")
+    ] = None,
+    control_after: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The same host's, from after.")
+    ] = None,
     output_format: FormatOption = None,
     out: OutOption = None,
     fail_on: GateOption = None,
@@ -91,8 +101,19 @@ def compare(
     precision: PrecisionOption = None,
 ) -> None:
     """Compare figures that you already have, from before and after a change."""
-    chosen = _choose_format(output_format, out, [before, after])
-    _deliver(reports.compare(before, after, margin_pct=margin, precision_pct=precision), chosen, out, fail_on)
+    outputs = (control_before, control_after) if control_before and control_after else None
+    if (control_before or control_after) and not outputs:
+        raise InputError("--control-before and --control-after go together")
+    chosen = _choose_format(output_format, out, [before, after, *(outputs or ())])
+    analysis = reports.compare(
+        before,
+        after,
+        controls=control or (),
+        control_outputs=outputs,
+        margin_pct=margin,
+        precision_pct=precision,
+    )
+    _deliver(analysis, chosen, out, fail_on)
 
 
 def _choose_format(given: Format | None, out: Path | None, inputs: list[Path]) -> Format:
