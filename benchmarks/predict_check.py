@@ -56,13 +56,15 @@ def use(name: str, seconds: int) -> dict[str, object]:
 def survey_workloads(lab: guests.Lab, folder: Path) -> None:
     """Survey again and again; `loads` keeps the windows that fell inside a run."""
     lab.run("apt-get -qq update && apt-get -qq install --yes --no-install-recommends linux-perf")
-    lab.run("sed -i '/^[[:space:]]*linux/s/$/ nopti/' /boot/grub/grub.cfg && sync")
-    boot = lab.run("cat /proc/sys/kernel/random/boot_id")
-    lab.power_cycle()
-    time.sleep(1)
+    lab.run("sed -i '/^[[:space:]]*linux/s/$/ nopti/' /boot/grub/grub.cfg")
+    console = lab.folder / "target1/console.log"
+    boots = console.read_bytes().count(b"Booting")
+    # Not a power cycle: GRUB does not replay the journal that holds the edit.
+    lab.run("setsid sh -c 'sleep 1; reboot' >/dev/null 2>&1 &")
+    while console.read_bytes().count(b"Booting") == boots:
+        time.sleep(1)
     lab.wait("target1")
-    if lab.run("cat /proc/sys/kernel/random/boot_id") == boot:
-        sys.exit("the guest did not restart")
+    lab.run("grep -w nopti /proc/cmdline")
     lab.run("test -d /sys/kernel/tracing/events || mount -t tracefs tracefs /sys/kernel/tracing")
     workloads = [use(name, SURVEYED_RUN_SECONDS) for name in CHECKED]
     loading = folder / "loading"

@@ -21,10 +21,11 @@ AFTER = (
 
 def test_a_window_has_known_answers():
     probe = {"before": BEFORE, "after": AFTER, "perf": "500000,,raw_syscalls:sys_enter,20000,100.00,,"}
+    probe |= {"processes_from": "95.00 5", "processes_to": "115.00 5"}
     seen = window.parse(Sections(probe | {"processes": "10 0 cron\n600 200 redis server"}))
     assert (seen.cpu_pct, seen.busy_cpus, seen.kernel_share_pct, seen.busiest_core_pct) == (50, 1, 40, 90)
     assert (seen.syscalls, seen.context_switches, seen.interrupts, seen.faults) == (50_000, 3000, 200, None)
-    assert seen.processes[0].model_dump() == {"name": "redis server", "cpu_pct": 80, "kernel_share_pct": 25}
+    assert seen.processes[0].model_dump() == {"name": "redis server", "cpu_pct": 40, "kernel_share_pct": 25}
 
 
 @pytest.mark.parametrize("said", ["<not supported>,,raw_syscalls:sys_enter", "0,,raw_syscalls:sys_enter,1"])

@@ -11,6 +11,8 @@ from patchcost import paths
 from patchcost.host import sections
 from patchcost.host.facts import Facts
 from patchcost.lab import namespaces
+from patchcost.playbooks import Playbooks
+from patchcost.survey import gather
 from patchcost_analysis.capacity.fleet import read_fleet
 from support.cli import patchcost, write_yaml
 from support.prometheus import DAY, node_history, prometheus
@@ -90,6 +92,7 @@ def test_its_host_class_is_a_campaigns_and_the_controller_is_never_to_be_benchma
         (paths.ROLES / name).read_text() for name in ("patchcost/files/lib.sh", "facts/files/state.sh")
     )
     as_root = Facts(sections.split(fleet.hosts["target-1"].run(script)))
+    assert "share a kernel with another host" in surveyed[1]
     (only,) = surveyed[2]["classes"]
     assert (only["host_class"], len(only["hosts"]), only["benchmark_host"]) == (as_root.host_class, 3, None)
 
@@ -138,3 +141,24 @@ def test_a_survey_that_reaches_no_host_fails_and_leaves_nothing(fleet, surveyed,
     done = patchcost("survey", "-i", hosts, status=1, cwd=tmp_path)
     assert "target-3 (web) is unreachable" in done.stdout
     assert not list(tmp_path.glob("results/*"))
+
+
+@pytest.mark.slow
+def test_a_host_that_hangs_is_given_up(fleet, tmp_path):
+    stuck = fleet.hosts["loadgen-1"]
+    stuck.run("printf '#!/bin/sh\\nexec sleep 600\\n' >/usr/local/bin/uname; chmod +x /usr/local/bin/uname")
+    with Playbooks([inventory(fleet, tmp_path, {"web": ["target-2", "loadgen-1"]})]) as playbooks:
+        found = gather.compose(playbooks.run("survey", {"survey_seconds": 1, "survey_time_limit": 15}))
+    stuck.run("rm /usr/local/bin/uname")
+    assert [host.host for host in found.hosts] == ["target-2"]
+    assert [(host.host, "15 second" in host.reason) for host in found.missed] == [("loadgen-1", True)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [(["--limit", "nowhere"], "nowhere"), (["--group", "app_*", "--seconds", 1], "The groups are: web")],
+)
+def test_a_pattern_that_matches_nothing_is_bad_input(fleet, tmp_path, words, cause):
+    hosts = inventory(fleet, tmp_path, {"web": ["target-2"]})
+    assert cause in patchcost("survey", "-i", hosts, *words, status=2, cwd=tmp_path).stderr

@@ -162,7 +162,7 @@ def test_windows_hosts_and_processes_are_ranked_by_risk_and_get_no_factor(tmp_pa
             r"\\SQL1\Process(sqlservr#1)\% User Time": (" ", 40),
             r"\\SQL1\Process(Idle)\% Privileged Time": (300, 300),
             r"\\SQL1\Process(Idle)\% User Time": (0, 0),
-            r"\\CALC\Processor Information(_Total)\% Privileged Time": (2, 2),
+            r"\\CALC\Processor Information(_Total)\% Privileged Time": (" ", 2),
             r"\\CALC\Processor Information(_Total)\% Processor Time": (100, 100),
         },
     )

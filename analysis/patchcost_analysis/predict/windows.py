@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -36,17 +36,22 @@ def loads(log: Log, path: Path) -> list[Load]:
     return found
 
 
-def _times(log: Log, kind: str, instances: Sequence[str]) -> tuple[float, float] | None:
+def _times(log: Log, kind: str, instances: Collection[str]) -> tuple[float, float] | None:
     """Mean kernel and busy percentages, added up over the instances. One that has gone counts as 0."""
-    columns = {
-        name: [c for c in log.find(kind, name) if c.instance.casefold() in instances]
-        for name in (_KERNEL, _USER, _BUSY)
-    }
-    if not columns[_KERNEL] or not (columns[_USER] or columns[_BUSY]):
-        return None
-    rows = len(np.unique(np.concatenate([c.trace.times for some in columns.values() for c in some])))
-    kernel, user, busy = (sum(float(c.trace.values.sum()) for c in some) / rows for some in columns.values())
-    return kernel, kernel + user if columns[_USER] else max(busy, kernel)
+    kernels, users, wholes = (
+        {c.instance.casefold(): c.trace for c in log.find(kind, name)} for name in (_KERNEL, _USER, _BUSY)
+    )
+    kernel_sum, busy_sum, rows = 0.0, 0.0, set()
+    for instance in kernels.keys() & instances:
+        if (other := users.get(instance) or wholes.get(instance)) is None:
+            continue
+        # A row that lacks one of the two would tilt the share.
+        times, here, there = np.intersect1d(kernels[instance].times, other.times, return_indices=True)
+        kernel, rest = float(kernels[instance].values[here].sum()), float(other.values[there].sum())
+        kernel_sum += kernel
+        busy_sum += kernel + rest if instance in users else max(kernel, rest)
+        rows.update(times.tolist())
+    return (kernel_sum / len(rows), busy_sum / len(rows)) if rows else None
 
 
 def _host(log: Log, name: str) -> Iterator[Load]:

@@ -31,6 +31,7 @@ getconf CLK_TCK 2>/dev/null || true
 section sees_all_processes
 if [ -r /proc/1/stat ]; then echo yes; fi
 
+line_of processes_from /proc/uptime
 first=$(processes)
 if [ -n "${counting:-}" ]; then
     watched=$(perf stat -a -x, -e raw_syscalls:sys_enter -- sh -c "$watch" sh "$WINDOW" 2>&1) || counting=
@@ -42,6 +43,7 @@ if [ -z "${counting:-}" ]; then
 fi
 printf '%s\n' "$watched"
 
+line_of processes_to /proc/uptime
 # USER_TICKS KERNEL_TICKS NAME, added up by name. A process's name may hold spaces and brackets.
 section processes
 { printf '%s\n' "$first" && processes; } | awk '

@@ -1,6 +1,7 @@
 """Run the survey's playbook, and make a survey of what the hosts said."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from patchcost_analysis.errors import InputError
 from patchcost_analysis.monitoring.node_exporter import cpu_history
 from patchcost_analysis.monitoring.prometheus import Prometheus
 from patchcost_analysis.predict.survey_file import Host, Missed, Survey, Window, by_service
+from patchcost_analysis.report.words import listing
 from patchcost_analysis.results.models import State
 
 _PREAMBLE = re.compile(r"^(Data could not be sent to remote host|Failed to connect to the host).*? ssh: ")
@@ -67,6 +69,12 @@ def compose(outcome: Outcome, groups: Sequence[str] = (), prometheus: Prometheus
                 if failure
                 else "its /proc/stat counts no CPU time",
             )
+        )
+    boots = Counter(facts.state.boot_id for facts in probes.values())
+    if sharing := [name for name, facts in probes.items() if boots[facts.state.boot_id] > 1]:
+        notes.append(
+            f"{listing(sharing)} share a kernel with another host, as containers do, or two names for one "
+            "machine. Each shows the whole kernel's load."
         )
     histories = list(_histories(hosts, probes, listed, prometheus, notes))
     # A campaign reboots neither the controller nor a load host, under any of their names.

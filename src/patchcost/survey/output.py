@@ -138,6 +138,8 @@ def _notes(survey: Survey) -> Iterator[str]:
             f"The peak of {listing(short)} is only what was seen in a short window, and the real one is "
             f"likely higher. Give --prometheus, or put the real peak in {FLEET_FILE}."
         )
+    # Prometheus may have a note for every host, and only the first few notes are shown.
+    yield from survey.notes[:3]
     alike = defaultdict(list)
     for row in survey.services:
         for note in row.notes:
@@ -147,4 +149,4 @@ def _notes(survey: Survey) -> Iterator[str]:
         for note in host.notes + stolen * (host.window.steal_pct > _STOLEN_PCT):
             alike[note].append(host.host)
     yield from (f"{listing(names)}: {note}" for note, names in alike.items())
-    yield from survey.notes
+    yield from survey.notes[3:]

@@ -43,7 +43,7 @@ def parse(probe: Sections) -> Window | None:
         context_switches=rate("ctxt"),
         interrupts=rate("intr"),
         faults=rate("pgfault"),
-        processes=_processes(probe, ticks_a_second * use.seconds),
+        processes=_processes(probe, ticks_a_second),
     )
 
 
@@ -75,7 +75,11 @@ def _cores(before: str, after: str) -> Iterator[float]:
             yield round(use.percent(use.busy), 2)
 
 
-def _processes(probe: Sections, ticks_in_window: float) -> list[Process]:
+def _processes(probe: Sections, ticks_a_second: int) -> list[Process]:
+    # These readings lie outside the window, by the time that perf takes to start and stop.
+    start, end = (float(probe.text(f"processes_{edge}").partition(" ")[0] or 0) for edge in ("from", "to"))
+    if end <= start:
+        return []
     rows = re.findall(r"^(\d+) (\d+) (.*)", probe.text("processes"), re.MULTILINE)
     busiest = sorted(
         ((int(user) + int(kernel), int(kernel), name) for user, kernel, name in rows), reverse=True
@@ -83,7 +87,7 @@ def _processes(probe: Sections, ticks_in_window: float) -> list[Process]:
     return [
         Process(
             name=name,
-            cpu_pct=round(100 * ticks / ticks_in_window, 1),
+            cpu_pct=round(100 * ticks / ticks_a_second / (end - start), 1),
             kernel_share_pct=round(100 * kernel / ticks, 1),
         )
         for ticks, kernel, name in busiest[:BUSIEST_PROCESSES]
