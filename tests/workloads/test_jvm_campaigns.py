@@ -134,7 +134,7 @@ def test_a_local_track_and_archive_as_a_user_without_root_on_the_load_host(fleet
         "patchcost_state_dir": "/var/tmp/patchcost",
     }
     write_yaml(fleet.inventory, hosts)
-    smoke(write_campaign(tmp_path, {"stock": {}}, [use], profile=True), fleet, tmp_path / "out")
+    smoke(write_campaign(tmp_path, {"stock": {}}, [use], boot="none", profile=True), fleet, tmp_path / "out")
 
     assert figures(tmp_path / "out")["rally", "find"]["service_time_p50"] > 0
     (path,) = (tmp_path / "out").glob("trials/*/*/rally/find/profile.json")
@@ -143,6 +143,8 @@ def test_a_local_track_and_archive_as_a_user_without_root_on_the_load_host(fleet
 
 def test_a_task_that_the_track_lacks_is_found_before_the_first_trial(fleet, tmp_path, books):
     use = {"use": "rally", "params": {**books, "cases": "fnid"}}
-    done = smoke(write_campaign(tmp_path, {"stock": {}}, [use]), fleet, tmp_path / "out", status=1)
+    done = smoke(
+        write_campaign(tmp_path, {"stock": {}}, [use], boot="none"), fleet, tmp_path / "out", status=1
+    )
     assert "has no task `fnid`. Name some of these as `cases`: create, add, refresh, find" in done.stderr
     assert not list((tmp_path / "out").glob("trials/*"))
