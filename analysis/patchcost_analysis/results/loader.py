@@ -83,8 +83,8 @@ class _Outline:
         manifest = read_manifest(folder)
         if manifest.get("rehearse"):
             raise InputError(
-                f"{folder}: this was a rehearsal, which measures nothing. `patchcost status` says how it "
-                "went; run the campaign without --rehearse for figures"
+                f"{folder}: this was a rehearsal, which measures nothing. "
+                "Run the campaign without --rehearse for figures"
             )
         self.manifest = validate(Manifest, manifest, folder / "manifest.json")
         # The journal first: while a campaign runs, the schedule gains a block before the journal names it.
@@ -255,15 +255,15 @@ class _Loader(_Outline):
             points = ", ".join(map(str, manifest.looks.blocks))
             yield (
                 f"The campaign was free to stop at its looks (after {points} blocks), so its intervals are "
-                f"widened to {100 * manifest.looks.confidence:g}%, which keeps false alarms to 5% in all."
+                f"widened to {100 * manifest.looks.confidence:g}%, which keeps false alarms to 5%."
             )
         if tuning := str(manifest.tuning):
             yield f"Every trial was tuned alike: {tuning}. Hosts that are not tuned so may differ."
         for name, variant in manifest.variants.items():
             if variant.microcode:
                 yield f"{name} was given the microcode {variant.microcode}."
-        for host, block in sorted(self.replaced):
-            yield f"{host} failed in block {block}. Its class still has {manifest.blocks} complete blocks."
+        for name, block in sorted(self.replaced):
+            yield f"{name} failed in block {block}. Its class still has {manifest.blocks} complete blocks."
         yield from self.history.notes()
         for host in self.hosts.values():
             yield from (f"Preflight on {host.host}: {warning}" for warning in host.warnings)
