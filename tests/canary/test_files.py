@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -75,7 +76,8 @@ def test_the_last_hour_of_a_csv_against_the_day_before(tmp_path):
     text = patchcost("canary", saved(tmp_path / "web.csv", web_tier()), "--service", "web").stdout
     assert text.startswith("The load matched: 505 requests a second for each host against 500 (+1.0%).")
     assert "web: the patched hosts use 109% more CPU for each request" in text
-    assert "Slower: latency p99 (+77." in text
+    slower = re.search(r"Slower: latency p99 \(\+(.*)%\)", text)
+    assert float(slower[1]) == pytest.approx(100 * (155 / 87 - 1), abs=1)
     assert "web1 and web2 in 2025-01-15 12:00 to 13:00. Unpatched: the same in 2025-01-14 12:00" in text
 
 

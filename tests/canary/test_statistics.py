@@ -19,9 +19,9 @@ Scene, simulate = BENCHMARK["Scene"], BENCHMARK["simulate"]
     "scene",
     [
         Scene(0.9),
-        Scene(0.8, day_to_day=0.05, older=6),
-        Scene(0.8, day_to_day=0.05, controls=3),
-        Scene(0.8, host_to_host=0.05, controls=5, earlier=False),
+        pytest.param(Scene(0.8, day_to_day=0.05, older=6), marks=pytest.mark.slow),
+        pytest.param(Scene(0.8, day_to_day=0.05, controls=3), marks=pytest.mark.slow),
+        pytest.param(Scene(0.8, host_to_host=0.05, controls=5, earlier=False), marks=pytest.mark.slow),
     ],
 )
 def test_false_alarms_stay_rare_where_a_t_test_raises_many(scene):
