@@ -1,6 +1,6 @@
 """Time a plan for 10,000 services from start to exit, and fail where it takes over 5 s.
 
-.venv/bin/python benchmarks/capacity_speed.py
+.venv/bin/python benchmarks/capacity_speed.py [REPEATS]
 """
 
 import csv
@@ -17,7 +17,8 @@ from pathlib import Path
 
 import openpyxl
 
-SERVICES, MOST_SECONDS, REPEATS = 10_000, 5, 3
+SERVICES, MOST_SECONDS = 10_000, 5
+REPEATS = int(sys.argv[1]) if sys.argv[1:] else 3
 CLASSES = ["Xeon Gold 6130, 32 CPUs", "EPYC 7543, 64 CPUs", "Xeon E5-2680 v4, 28 CPUs"]
 CASES = [("http", "json"), ("http", "plaintext"), ("redis", "GET"), ("redis", "SET"), ("fio", "randread")]
 METRICS = [("throughput", "req/s", "higher"), ("cpu_per_op", "us", "lower"), ("latency_p99", "ms", "lower")]
@@ -95,7 +96,7 @@ def main() -> None:
             command = [sys.executable, "-m", "patchcost", "capacity", str(folder / f"fleet.{kind}"), *results]
             runs = [measure([*command, "--format", shown, "--out", str(out)]) for _ in range(REPEATS)]
             seconds, cpu, megabytes = map(statistics.median, zip(*runs, strict=True))
-            print(f"{kind:<6} {shown:<9} {seconds:>5.1f} s {cpu:>5.1f} s {megabytes:>5.0f} MB")
+            print(f"{kind:<6} {shown:<9} {seconds:>5.1f} s {cpu:>5.1f} s {megabytes:>5.0f} MB", flush=True)
             if shown == "json" and len(json.loads(out.read_text())["services"]) != SERVICES:
                 sys.exit("the plan lacks services")
             if seconds > MOST_SECONDS:

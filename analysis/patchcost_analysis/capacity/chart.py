@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -50,9 +51,11 @@ def headroom(plan: Plan, *, wide: bool) -> Markup:
         else:
             figures = f"{_figures(row)} {_mark(row)}".strip()
             _named_row(axes, y - 0.46, names[row.service, row.host_class], figures, FAINT)
-    return _svg(
-        axes, "Each service's peak CPU, today and after the change. The tables give the same figures."
-    )
+    # Ids come from this salt. A hatch that shared its id with the hidden chart's would not be drawn.
+    with matplotlib.rc_context({"svg.hashsalt": f"headroom-{wide}"}):
+        return _svg(
+            axes, "Each service's peak CPU, today and after the change. The tables give the same figures."
+        )
 
 
 def _bars(axes: Axes, rows: Sequence[tuple[int, Line]], height: float) -> None:

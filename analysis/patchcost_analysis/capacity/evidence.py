@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -70,11 +71,18 @@ def worst(pieces: Sequence[Evidence]) -> Evidence:
     return _combined(pieces, dearest, max, lambda piece: piece.label)
 
 
+_worst_of = lru_cache(maxsize=1024)(worst)
+
+
 def weighted(label: str, shares: Sequence[Fraction], pieces: Sequence[Evidence]) -> Evidence:
     """The bad end has every part at its own. The parts share their boots, so their errors may not cancel."""
 
     def mean(values: Sequence[Fraction]) -> Fraction:
-        return sum((share * value for share, value in zip(shares, values, strict=True)), Fraction(0))
+        top, bottom = 0, 1  # reduced once, at the end
+        for share, value in zip(shares, values, strict=True):
+            below = share.denominator * value.denominator
+            top, bottom = top * below + share.numerator * value.numerator * bottom, bottom * below
+        return Fraction(top, bottom)
 
     kind = max((piece.kind for piece in pieces), key=list(Kind).index)
     host_class = "; ".join(_once(piece.host_class for piece in pieces if piece.host_class))
@@ -82,7 +90,7 @@ def weighted(label: str, shares: Sequence[Fraction], pieces: Sequence[Evidence])
     if mixed.cpu is None:
         return mixed
     # Shares are of CPU time. They say nothing of which part a slow request belongs to.
-    slowest = worst(pieces)
+    slowest = _worst_of(tuple(pieces))
     return replace(mixed, latency=slowest.latency, latency_ms=slowest.latency_ms)
 
 

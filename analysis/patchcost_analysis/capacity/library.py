@@ -1,7 +1,6 @@
 """All the evidence at hand, and which of it speaks for each service."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 from patchcost_analysis.capacity.campaigns import Campaigns
@@ -26,7 +25,7 @@ class Library:
         self._predictions = [Predictions(path) for path in predictions]
         self._canaries = [Canary(path) for path in canaries]
         self._named = {name: self._open(name, service) for name, service in _files_named(fleet).items()}
-        self._weighted = cache(weighted)
+        self._mixes: dict[tuple[str, tuple[Evidence, ...]], Evidence] = {}
         self.variant, self.baseline = campaigns.variant, campaigns.baseline or baseline or ""
         if not campaigns.sources:
             self._take_variant_from_predictions()
@@ -51,7 +50,9 @@ class Library:
         parts = tuple(self._part(name, service) for _, name in mix)
         if len(parts) == 1:
             return parts[0]
-        return self._weighted(service.workload, tuple(share for share, _ in mix), parts)
+        if (key := (service.workload, parts)) not in self._mixes:
+            self._mixes[key] = weighted(service.workload, [share for share, _ in mix], parts)
+        return self._mixes[key]
 
     def disk(self, service: Service, evidence: Evidence) -> Evidence | None:
         if evidence.kind == Kind.CANARY and evidence.slowness and not service.disk_workload:

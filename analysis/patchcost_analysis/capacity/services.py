@@ -21,7 +21,7 @@ class Rollout(StrEnum):
     NOT_KNOWN = "not-known-yet"
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen: with this many fields, that makes a large fleet's plan much slower
 class Line:
     """docs/capacity.md describes each field. What does not exist is None."""
 
@@ -124,7 +124,7 @@ def _doubts(service: Service, evidence: Evidence) -> Iterator[str]:
         yield NO_INTERVAL
     if service.short_window:
         yield SHORT_WINDOW
-    if service.peak_cpu_pct == 100:
+    if product(service.peak_cpu_pct) == 100:
         yield SATURATED
 
 
@@ -133,4 +133,4 @@ def _times(a: Fraction | None, b: Exact | None) -> float | None:
 
 
 def _float(value: Fraction | None) -> float | None:
-    return None if value is None else product(value)
+    return None if value is None else value.numerator / value.denominator

@@ -16,7 +16,7 @@ def exact(factor: float) -> Fraction:
 
 def hosts_after(service: Service, factor: Exact) -> int:
     """What the service needs at this factor, and never fewer hosts than it has."""
-    top, bottom = _terms(service.hosts, service.peak_cpu_pct, factor)
+    top, bottom = _terms((service.hosts, service.peak_cpu_pct, factor))
     target = service.target_cpu_pct
     busy = -(-top * target.denominator // (bottom * target.numerator))  # rounded up
     return max(service.hosts, busy + service.spare_hosts)
@@ -24,17 +24,17 @@ def hosts_after(service: Service, factor: Exact) -> int:
 
 def ceiling_pct(service: Service) -> float:
     """The highest peak at which today's hosts meet the target with their spares lost."""
-    top, bottom = _terms(service.target_cpu_pct, max(service.hosts - service.spare_hosts, 0))
+    top, bottom = _terms((service.target_cpu_pct, max(service.hosts - service.spare_hosts, 0)))
     return top / (bottom * service.hosts)
 
 
 def product(*factors: Exact) -> float:
     """Rounded once, at the end, so a product that equals a limit is never a hair over it."""
-    top, bottom = _terms(*factors)
+    top, bottom = _terms(factors)
     return top / bottom
 
 
-def _terms(*factors: Exact) -> tuple[int, int]:
+def _terms(factors: tuple[Exact, ...]) -> tuple[int, int]:
     """A product's numerator and denominator. Fraction's own arithmetic is too slow for a large fleet."""
     top = bottom = 1
     for factor in factors:

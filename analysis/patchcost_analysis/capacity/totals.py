@@ -1,7 +1,7 @@
 """Sums over services. One without a figure is counted as such, never as zero."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from patchcost_analysis.capacity.services import Line
@@ -42,19 +42,18 @@ def add_up(lines: Sequence[Line]) -> Totals:
         extra_hosts=sum(line.extra_hosts or 0 for line in known) if known else None,
         extra_hosts_high=high,
         hosts_to_add=None if high is None else shortfall + high,
-        shortfall_cost=_sum((line.shortfall_hosts, line.shortfall_cost) for line in lines),
-        extra_cost=_sum((line.extra_hosts, line.extra_cost) for line in known),
-        extra_cost_high=_sum((line.extra_hosts_high, line.extra_cost_high) for line in bounded),
-        extra_watts=_sum((line.extra_hosts, line.extra_watts) for line in known),
-        extra_watts_high=_sum((line.extra_hosts_high, line.extra_watts_high) for line in bounded),
+        shortfall_cost=_sum([(line.shortfall_hosts, line.shortfall_cost) for line in lines]),
+        extra_cost=_sum([(line.extra_hosts, line.extra_cost) for line in known]),
+        extra_cost_high=_sum([(line.extra_hosts_high, line.extra_cost_high) for line in bounded]),
+        extra_watts=_sum([(line.extra_hosts, line.extra_watts) for line in known]),
+        extra_watts_high=_sum([(line.extra_hosts_high, line.extra_watts_high) for line in bounded]),
         services_without_cost=sum(line.extra_cost is None for line in growing),
         services_without_watts=sum(line.extra_watts is None for line in growing),
     )
 
 
-def _sum(items: Iterable[tuple[int | None, float | None]]) -> float | None:
+def _sum(pairs: Sequence[tuple[int | None, float | None]]) -> float | None:
     """Of hosts and what they come to. Where hosts are needed and none has a price, that is not 0."""
-    pairs = list(items)
     counted = [value for hosts, value in pairs if hosts] or [value for _, value in pairs]
     given = [value for value in counted if value is not None]
     return round(math.fsum(given), 6) if given else None

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -63,10 +64,16 @@ def _rows(path: Path, *, values: bool) -> Iterator[tuple[str, int, tuple[Any, ..
 
 
 def _text(cell: Any) -> str:
-    if type(cell.value) not in (int, float):
-        return "" if cell.value is None else str(cell.value)
+    value = cell.value
+    if type(value) not in (int, float):
+        return "" if value is None else str(value)
+    return _number(value, cell.number_format if cell.has_style else "")
+
+
+@lru_cache(maxsize=4096)
+def _number(value: float, number_format: str) -> str:
     # A spreadsheet keeps 15 digits, and holds 60% as 0.6.
-    number = Decimal(f"{cell.value:.15g}")
-    if "%" in _LITERALS.sub("", cell.number_format):
+    number = Decimal(f"{value:.15g}")
+    if "%" in _LITERALS.sub("", number_format):
         return f"{number.scaleb(2):f}%"
     return f"{number:f}"
