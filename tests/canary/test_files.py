@@ -195,7 +195,7 @@ def test_each_host_of_a_csv_passes_twice_through_the_repeated_hour():
 
 @pytest.mark.parametrize(
     "text",
-    ["1736856000", "1736856000000", "2025-01-14T13:00:00+01:00", "2025-01-14 12:00:00 UTC", 
+    ["1736856000", "1736856000000", "2025-01-14T13:00:00+01:00", "2025-01-14 12:00:00 UTC",
      "14.01.2025 13:00", "1/14/25 1:00 PM"],
 )  # fmt: skip
 def test_spellings_of_one_time(text):

@@ -67,7 +67,7 @@ def resample(trace: Trace, edges: Floats) -> Floats:
     def integral(rates: Floats) -> Floats:
         after = np.cumsum(rates * covered)
         totals = np.column_stack([np.append(0, after[:-1]), after]).ravel()
-        return np.diff(np.interp(edges, np.maximum.accumulate(knots), totals))
+        return np.asarray(np.diff(np.interp(edges, np.maximum.accumulate(knots), totals)), dtype=float)
 
     seconds = integral(np.ones(len(trace)))
     means: Floats = integral(trace.values) / np.where(seconds >= ENOUGH * step, seconds, np.nan)
