@@ -3,8 +3,11 @@
   hosts: all
   gather_facts: false
   become: true
-  # A slow host holds up no other.
-  strategy: free
+  vars:
+    # What every script is given. Role patchcost would set them, at two more tasks for each host.
+    patchcost_state_dir: /nonexistent
+    patchcost_campaign_id: survey
+    patchcost_safety_seconds: 0
   pre_tasks:
     - name: Report the host's groups
       ansible.builtin.set_stats:
@@ -14,6 +17,9 @@
           groups: "{{ group_names }}"
           service: "{{ patchcost_service | default('') }}"
           address: "{{ ansible_host | default(inventory_hostname) }}"
-  roles:
-    - patchcost
-    - survey
+  tasks:
+    - name: Survey the host
+      ansible.builtin.import_role:
+        name: survey
+        # Each task is a fork for each host.
+        rolespec_validate: false
