@@ -16,4 +16,5 @@
     - patchcost
     - facts
     - role: preflight
+      preflight_target: "{{ is_target }}"
       preflight_load_host: "{{ load_host }}"

@@ -10,6 +10,7 @@
     - role: packages
       packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'client') }}"
       packages_settings: "{{ patchcost_facts | patchcost_package_settings(patchcost_workloads, 'client') }}"
+      packages_borrowed: "{{ patchcost_facts | patchcost_borrowed_tools(patchcost_workloads, 'client') }}"
   tasks:
     - name: Set up each workload's client
       ansible.builtin.include_role:
@@ -31,10 +32,12 @@
     - role: facts
       facts_load_host_names: "{{ load_hosts }}"
     - claim
+    - managers
     - drain
     - role: packages
       packages_names: "{{ patchcost_facts | patchcost_missing_packages(patchcost_workloads, 'target', patchcost_boot) }}"
       packages_settings: "{{ patchcost_facts | patchcost_package_settings(patchcost_workloads, 'target') }}"
+      packages_borrowed: "{{ patchcost_facts | patchcost_borrowed_tools(patchcost_workloads, 'target') }}"
   tasks:
     - name: Install the profiler
       ansible.builtin.include_role:

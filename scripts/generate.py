@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel
 
 from patchcost import paths, workloads
-from patchcost.campaign.model import Campaign, Expect, Kernel, Use, Variant
+from patchcost.campaign.model import Campaign, Expect, Kernel, Microcode, Tuning, Use, Variant
 from patchcost.workloads import model as workload
 
 _TABLE = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -41,7 +41,7 @@ def tables() -> dict[str, str]:
             ),
         )
         for model in (
-            *(Campaign, Variant, Kernel, Expect, Use),
+            *(Campaign, Variant, Kernel, Microcode, Tuning, Expect, Use),
             *(workload.Definition, workload.Param, workload.Tool, workload.Check, workload.Case),
         )
     }

@@ -5,6 +5,7 @@ run: the keys that name and describe the run
 client: what run.sh printed
 target: what the counters printed around it, when the client ran on a load host
 versions: what versions.sh printed on each host
+site: where the target is, and whose traffic is expected there
 profile: what fold.sh printed, for a profiled run
 """
 
@@ -14,6 +15,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from patchcost import runs, store
+from patchcost.host.site import Site
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -23,7 +25,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         args = self._task.args
-        record = runs.record(args["run"], args["client"], args["target"], args["versions"])
+        record = runs.record(args["run"], args["client"], args["target"], args["versions"], Site(**args["site"]))
         if args.get("profile"):
             record["profile"] = runs.profile(args["profile"])
         path = runs.path(Path(args["into"]), record)

@@ -2,13 +2,15 @@
 
 import shlex
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from patchcost import boot, cmdline, proof
-from patchcost.campaign import Variant
+from patchcost.campaign import Tuning, Variant
 from patchcost.errors import WorkError
+from patchcost.host import traffic
 from patchcost.host.facts import Facts, controller_boot_id
+from patchcost.host.site import Site
 from patchcost.kernels import bootable, config, packages
 
 Probe = Mapping[str, str]
@@ -38,28 +40,56 @@ def boot_setup(probe: Probe, wanted: str, installs: bool, protected: list[str]) 
 
 
 def boot_trial(
-    probe: Probe, wanted: str, given: Mapping[str, Any], token: str, protected: list[str]
+    probe: Probe,
+    wanted: str,
+    given: Mapping[str, Any],
+    token: str,
+    protected: list[str],
+    microcode: Mapping[str, Any],
+    tuning: Mapping[str, Any],
 ) -> dict[str, Any]:
-    facts, variant = Facts(probe), Variant.model_validate(dict(given))
+    facts, variant, tuned = Facts(probe), Variant.model_validate(dict(given)), Tuning.model_validate(dict(tuning))
     method = _method(facts, wanted, protected)
     release, line = facts.normal
     if variant.kernel:
         if not variant.kernel.release:
             raise WorkError("a trial boots an installed release; kernel.yml installs one and prints its name")
         release = variant.kernel.release
-    plan = {"method": method.name, "script": method.script, "release": release, "token": token}
+    plan = {
+        "method": method.name,
+        "script": method.script,
+        "release": release,
+        "token": token,
+        "revisions": microcode.get("revisions", []),
+        "tuning": dict(tuning),
+    }
+    quiet = {
+        "GOVERNOR": tuned.governor,
+        "TURBO": None if tuned.turbo is None else int(tuned.turbo),
+        "CPU_COUNT": facts.state.cpu_count or 1,
+        "QUIET_PACKETS": traffic.QUIET_PACKETS,
+    }
     if not method.script:
-        return {**plan, "with": {}}
+        return {**plan, "with": quiet}
     files = facts.kernel_files(release)
     if files is None:
         raise WorkError(f"kernel {release} is not in /boot")
+    if microcode.get("initrd"):
+        if method.name == "kexec":
+            raise WorkError("microcode stays loaded across kexec, so it would reach the other variants")
+        # The kernel takes the first microcode that it finds, and the kernel's own initrd may hold some too.
+        files = replace(files, initrds=[microcode["initrd"], *files.initrds])
     args = cmdline.trial_args(line, variant.boot_args, variant.remove_args, token, facts.systemd)
     sysctls = [f"{name.replace('.', '/')} {value}" for name, value in variant.sysctl.items()]
-    return {**plan, "with": {**method.trial(files, args), "TOKEN": token, "SET_SYSCTLS": sysctls}}
+    return {**plan, "with": {**method.trial(files, args), **quiet, "TOKEN": token, "SET_SYSCTLS": sysctls}}
 
 
 def trial_proof(
-    probe: Probe, plan: Mapping[str, Any], given: Mapping[str, Any], waited: Mapping[str, Any]
+    probe: Probe,
+    plan: Mapping[str, Any],
+    given: Mapping[str, Any],
+    waited: Mapping[str, Any],
+    site: Mapping[str, Any],
 ) -> dict[str, Any]:
     """The state, and if the trial failed, its `kind` and `reason`."""
     facts, variant = Facts(probe), Variant.model_validate(dict(given))
@@ -79,7 +109,11 @@ def trial_proof(
         reasons = ["the safety timer is not running, so nothing would bring the host back by itself"]
     else:
         kind, reasons = "state", proof.mismatches(variant, plan["release"], state, facts.text("log"))
+        reasons += proof.microcode_mismatch(plan["revisions"], state)
+        reasons += proof.tuning_mismatches(Tuning.model_validate(dict(plan["tuning"])), state)
     return {
+        "serving": Site(**site).serving(facts),
+        "unsettled": facts.number("unsettled"),
         "state": asdict(state),
         "kind": kind if reasons else "",
         "reason": "; ".join(reasons),
@@ -87,8 +121,9 @@ def trial_proof(
     }
 
 
-def kernel_package(listing: str, name: str, family: str | None) -> dict[str, Any]:
-    return asdict(packages.from_name(name, family, listing))
+def kernel_package(listing: str, name: str, probe: Probe) -> dict[str, Any]:
+    facts = Facts(probe)
+    return asdict(packages.from_name(name, facts.family, listing, facts.normal[0]))
 
 
 def kernel_files(probe: Probe) -> dict[str, Any]:

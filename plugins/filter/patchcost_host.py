@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from patchcost import cmdline
-from patchcost.host import undo
+from patchcost.host import managers, undo
 from patchcost.host.facts import Facts, controller_boot_id
+from patchcost.host.site import Site
 
 Probe = Mapping[str, str]
 
@@ -16,6 +17,7 @@ def summary(probe: Probe) -> dict[str, Any]:
         "host_class": facts.host_class,
         "family": facts.family,
         "kernel": facts.state.kernel,
+        "normal_release": facts.normal[0],
         "args": facts.state.args,
         "pti": facts.state.pti,
         "pcid": facts.state.pcid,
@@ -44,6 +46,8 @@ def undo_plan(probe: Probe, only_campaign: str) -> dict[str, Any]:
         "packages": "packages" in record.entries,
         "kernels": record.values("kernel"),
         "drained": "drained" in record.entries,
+        "this_boot": "this-boot" in record.entries,
+        "folders": record.values("folder")[::-1],
         "paths": record.values("path")[::-1],
     }
 
@@ -75,7 +79,15 @@ def boot_differences(probe: Probe) -> list[str]:
     return found
 
 
+def manager_units(_: Probe) -> list[str]:
+    return [unit for units in managers.UNITS.values() for unit in units]
+
+
+def serving(probe: Probe, site: Mapping[str, Any]) -> str:
+    return Site(**site).serving(Facts(probe)) or ""
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
-        functions = (summary, undo_plan, package_changes, boot_differences)
+        functions = (summary, undo_plan, package_changes, boot_differences, manager_units, serving)
         return {f"patchcost_{function.__name__}": function for function in functions}

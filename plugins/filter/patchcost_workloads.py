@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from patchcost import needs, runs, workloads
+from patchcost.artifacts import borrowed
 from patchcost.campaign.model import Use
 from patchcost.host.facts import Facts
 from patchcost.host.site import Site
@@ -58,6 +59,11 @@ def package_settings(probe: Probe, given: list[Given], side: Side) -> dict[str, 
     return needs.settings(Facts(probe), [_chosen(one) for one in given], side)
 
 
+def borrowed_tools(probe: Probe, given: list[Given], side: Side) -> list[str]:
+    programs = needs.borrowed(Facts(probe), [_chosen(one) for one in given], side)
+    return [str(borrowed.bundle(program)) for program in programs.values()]
+
+
 def profiler_packages(probe: Probe) -> list[str]:
     return needs.profiler(Facts(probe))
 
@@ -66,6 +72,6 @@ class FilterModule:
     def filters(self) -> dict[str, Callable[..., Any]]:
         functions = (
             *(site, workload_plan, workload_artifacts, workload_needs, runs.operations_for),
-            *(missing_packages, package_settings, profiler_packages),
+            *(missing_packages, package_settings, borrowed_tools, profiler_packages),
         )
         return {f"patchcost_{function.__name__}": function for function in functions}

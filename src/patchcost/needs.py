@@ -1,9 +1,12 @@
 """What a campaign needs on a host: commands, the packages that bring them, and artifacts."""
 
+import re
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from patchcost import artifacts, boot
+from patchcost.artifacts import borrowed as borrowing
 from patchcost.host.facts import Facts
 from patchcost.workloads import Workload
 from patchcost.workloads.model import Side
@@ -22,6 +25,21 @@ def missing(
     if chosen := boot.choose(method, facts):
         wanted |= {name: package if facts.family else None for name, package in chosen.tools.items()}
     return {name: package for name, package in wanted.items() if not facts.has(name)}
+
+
+def borrowed(facts: Facts, workloads: Sequence[Workload], side: Side) -> dict[str, Path]:
+    """Command → the controller's own, for those that the host has no package for."""
+    lacking = [name for name, package in missing(facts, workloads, side).items() if not package and name not in BASICS]
+    return {name: path for name in lacking if (path := borrowing.find(name, facts.state.arch))}
+
+
+def python(facts: Facts) -> list[str] | None:
+    """The package that brings a Python that Ansible's modules can use; None if the host has one, which Ansible finds."""
+    least = 8 if version("ansible-core").startswith("2.19.") else 9
+    minors = [int(found) for found in re.findall(r"(?m)^3\.(\d+)$", facts.text("pythons"))]
+    if any(minor >= least for minor in minors):
+        return None
+    return {"RedHat": ["python3.11"], "Debian": [] if minors else ["python3"]}.get(facts.family or "", [])
 
 
 def settings(facts: Facts, workloads: Sequence[Workload], side: Side) -> dict[str, str]:

@@ -13,5 +13,4 @@ if __name__ == "__main__":
     # Ansible forks for every task. What is not loaded by then, each task loads again.
     for module in ("patchcost.needs", "patchcost.proof", "patchcost.runs", "patchcost_analysis.readers"):
         import_module(module)
-    import_module("patchcost.workloads").bundled()
     main()

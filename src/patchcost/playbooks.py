@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,10 +17,16 @@ import yaml
 from ansible_runner import Runner, RunnerConfig
 
 from patchcost import paths, store
+from patchcost.access import Access
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_ASKS = {
+    "DEFAULT_ASK_PASS": "ask_pass",
+    "DEFAULT_BECOME_ASK_PASS": "ask_become_pass",
+    "DEFAULT_ASK_VAULT_PASS": "ask_vault_pass",
+}
 
 
 class Interrupted(Exception):
@@ -56,7 +63,7 @@ class Outcome:
         return self
 
 
-def _failure(data: Mapping[str, Any]) -> Failure:
+def _failure(data: Mapping[str, Any], access: Access) -> Failure:
     result = data["res"]
     items = (item for item in result.get("results", []) if item.get("failed") or item.get("unreachable"))
     result = next(items, result)
@@ -65,7 +72,7 @@ def _failure(data: Mapping[str, Any]) -> Failure:
     return Failure(
         host=result.get("ran_on", data["host"]),
         task=data["task"],
-        cause=cause.strip(),
+        cause=access.scrub(cause.strip()),
         unreachable=bool(result.get("unreachable")),
         waited=bool(result.get("waited")),
         rebooted=bool(result.get("lost")),
@@ -87,16 +94,42 @@ def _literal(value: object) -> yaml.Node:
     return yaml.representer.SafeRepresenter().represent_data(value)
 
 
-def _environment(scratch: Path) -> dict[str, str]:
-    def ours_first(name: str, folder: Path, usual: str) -> str:
-        return f"{folder}:{os.environ.get(name, usual)}"
+def _their_config() -> str | None:
+    """In a checkout, our own ansible.cfg would hide the user's."""
+    if "ANSIBLE_CONFIG" in os.environ or Path.cwd() != paths.ROOT:
+        return None
+    usual = (Path.home() / ".ansible.cfg", Path("/etc/ansible/ansible.cfg"))
+    return next((str(path) for path in usual if path.exists()), None)
 
+
+def _setting(name: str) -> Any:
+    """From the user's ansible.cfg or environment."""
+    return _settings().get_config_value(name)
+
+
+@cache
+def _settings() -> Any:
+    from ansible.config.manager import ConfigManager
+    from ansible.errors import AnsibleError
+
+    try:
+        return ConfigManager(_their_config())
+    except AnsibleError as error:
+        raise InputError(f"Ansible cannot use its configuration: {error.message}") from None
+
+
+def configured_prompts() -> dict[str, Any]:
+    """The options that the user's ansible.cfg turns on, of those that ask for a password."""
+    return {option: True for name, option in _ASKS.items() if _setting(name)}
+
+
+def _environment(scratch: Path) -> dict[str, str]:
     env = {
-        name: ours_first(name, paths.ROOT / folder, f"~/.ansible/{folder}:/usr/share/ansible/{folder}")
-        for name, folder in (
-            ("ANSIBLE_ROLES_PATH", "roles"),
-            ("ANSIBLE_ACTION_PLUGINS", "plugins/action"),
-            ("ANSIBLE_FILTER_PLUGINS", "plugins/filter"),
+        name: ":".join([str(paths.ROOT / folder), *_setting(setting)])
+        for name, setting, folder in (
+            ("ANSIBLE_ROLES_PATH", "DEFAULT_ROLES_PATH", "roles"),
+            ("ANSIBLE_ACTION_PLUGINS", "DEFAULT_ACTION_PLUGIN_PATH", "plugins/action"),
+            ("ANSIBLE_FILTER_PLUGINS", "DEFAULT_FILTER_PLUGIN_PATH", "plugins/filter"),
         )
     }
     env |= {
@@ -104,20 +137,16 @@ def _environment(scratch: Path) -> dict[str, str]:
         "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
         "ANSIBLE_NOCOLOR": "true",
     }
-    # In a checkout, our own ansible.cfg would hide the user's.
-    if "ANSIBLE_CONFIG" not in os.environ and Path.cwd() == paths.ROOT:
-        theirs = [
-            path for path in (Path.home() / ".ansible.cfg", Path("/etc/ansible/ansible.cfg")) if path.exists()
-        ]
-        if theirs:
-            env["ANSIBLE_CONFIG"] = str(theirs[0])
-    return env
+    # What is to be asked for has been, and is on the command line.
+    env |= dict.fromkeys((f"ANSIBLE_{name.removeprefix('DEFAULT_')}" for name in _ASKS), "false")
+    return env | ({"ANSIBLE_CONFIG": theirs} if (theirs := _their_config()) else {})
 
 
 class Playbooks:
     """Runs playbooks against one inventory, from any thread, keeping SSH connections open between them."""
 
-    def __init__(self, inventory: Sequence[str], log: Path | None = None) -> None:
+    def __init__(self, inventory: Sequence[str], log: Path | None = None, access: Access | None = None) -> None:
+        self.access = access or Access()
         for source in inventory:
             if not Path(source).exists():
                 raise InputError(f"{source}: no such inventory")
@@ -164,6 +193,7 @@ class Playbooks:
             inventory=self.inventory,
             limit=f"@{folder / 'hosts'}" if hosts else None,
             envvars=_environment(self._scratch),
+            passwords={rf"{re.escape(prompt)}(\[.*\])?:\s*$": text for prompt, text in self.access.answers.items()},
             settings={"pexpect_timeout": 0.2},
             fact_cache_type="memory",
             quiet=True,
@@ -175,6 +205,7 @@ class Playbooks:
             "-P",
             "-m",
             "patchcost.playbook_main",
+            *self.access.ansible_words,
             "-e",
             f"@{folder}/variables.yml",
         ]
@@ -192,12 +223,13 @@ class Playbooks:
         on_task: Callable[[str], None] = lambda _: None,
         cancelled: Callable[[], bool] = lambda: False,
         forks: int | None = None,
+        limit: str = "",
     ) -> Outcome:
         outcome, stray = Outcome(), []
 
         def on_event(event: dict[str, Any]) -> bool:
             kind, data = event["event"], event.get("event_data", {})
-            text = _COLOUR.sub("", event.get("stdout", "")).replace("\r", "").strip()
+            text = self.access.scrub(_COLOUR.sub("", event.get("stdout", "")).replace("\r", "").strip())
             self._write_log("".join(f"{store.now()} {line}\n" for line in text.splitlines()))
             if kind in ("verbose", "error"):
                 stray.append(text)
@@ -206,7 +238,7 @@ class Playbooks:
             elif kind == "runner_on_ok" and "ansible_stats" in data["res"]:
                 outcome.reports.setdefault(data["host"], {}).update(data["res"]["ansible_stats"]["data"])
             elif kind in ("runner_on_failed", "runner_on_unreachable") and not data.get("ignore_errors"):
-                outcome.failures.setdefault(data["host"], []).append(_failure(data))
+                outcome.failures.setdefault(data["host"], []).append(_failure(data, self.access))
             return False
 
         if cancelled():
@@ -214,6 +246,7 @@ class Playbooks:
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             config = self._config(name, Path(folder), variables, hosts)
             config.command += ["--forks", str(forks)] if forks else []
+            config.command += [f"--limit={limit}"] if limit else []
             status, _ = Runner(config, event_handler=on_event, cancel_callback=cancelled).run()
         if status == "canceled":
             raise Interrupted
@@ -221,5 +254,24 @@ class Playbooks:
             said = "\n".join(filter(None, stray))[-1500:]
             if "inventory" in said and not outcome.reports:
                 raise InputError(f"{', '.join(self.inventory)}: Ansible cannot use this inventory:\n{said}")
+            if re.search("vault secrets|Decryption failed", said):
+                raise InputError(f"{said}\nGive the vault's password: --ask-vault-pass or --vault-password-file")
             raise WorkError(f"Ansible could not run {name}.yml:\n{said}")
         return outcome
+
+    @cached_property
+    def _listed(self) -> dict[str, list[str]]:
+        outcome = self.run("inventory", {}, limit=self.access.limit).require()
+        return next(iter(outcome.reports.values()), {"matched": [], "targets": [], "loadgens": []})
+
+    def matched(self) -> list[str]:
+        """The hosts that `--limit` leaves."""
+        return self._listed["matched"]
+
+    def groups(self) -> tuple[list[str], list[str]]:
+        """The targets that `--limit` leaves, and the load hosts. No host is contacted."""
+        targets = [name for name in self._listed["targets"] if name in self.matched()]
+        if not targets:
+            within = f" that match `{self.access.limit}`" if self.access.limit else ""
+            raise InputError(f"{', '.join(self.inventory)}: the group `targets` has no hosts{within}")
+        return targets, self._listed["loadgens"]

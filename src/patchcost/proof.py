@@ -3,10 +3,10 @@
 import difflib
 import fnmatch
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from patchcost import cmdline, mitigations
-from patchcost.campaign.model import Expect, Variant
+from patchcost.campaign.model import Expect, Tuning, Variant
 from patchcost.host.state import State
 
 _CLEARED_FLAGS = {"nopcid": "pcid", "noinvpcid": "invpcid"}
@@ -50,6 +50,21 @@ def _expected(expect: Expect, state: State) -> Iterator[str]:
             yield (
                 f"{name} says `{state.vulnerabilities.get(name, 'nothing')}`, and `expect` asks for `{text}`"
             )
+
+
+def microcode_mismatch(revisions: Sequence[str], state: State) -> list[str]:
+    if not revisions or (state.microcode and int(state.microcode, 16) in [int(one, 16) for one in revisions]):
+        return []
+    return [f"the microcode is {state.microcode or 'not shown'}, and should be {' or '.join(revisions)}"]
+
+
+def tuning_mismatches(tuning: Tuning, state: State) -> list[str]:
+    found = []
+    if tuning.governor not in (None, state.governor):
+        found.append(f"the governor is {state.governor or 'missing'}, not {tuning.governor}")
+    if tuning.turbo not in (None, state.turbo):
+        found.append(f"turbo is {_word(state.turbo)}, not {_word(tuning.turbo)}")
+    return found
 
 
 def unrecognised(variant: Variant, log: str) -> list[str]:

@@ -7,24 +7,43 @@ from typing import Any
 from patchcost import store
 from patchcost.errors import WorkError
 from patchcost.host.sections import Sections
+from patchcost.host.site import Site
 from patchcost_analysis import readers
 from patchcost_analysis.errors import InputError
 
 Probe = Mapping[str, str]
+_DEVICES = ("devices_before", "devices_after")
 
 
-def record(run: Mapping[str, Any], client: Probe, target: Probe, versions: list[Probe]) -> dict[str, Any]:
+def _problems(target: Sections, site: Site) -> list[str]:
+    """What was seen on the target after the run."""
+    found = [f"the server died under load: {line}" for line in target.lines("server_died")[-1:]]
+    then, now = target.pairs("state_then", ":"), target.pairs("state_now", ":")
+    changes = [
+        "packages were installed or removed"
+        if name == "packages"
+        else f"{name} was `{then.get(name, '')}` and is `{now.get(name, '')}`"
+        for name in {**then, **now}
+        if then.get(name) != now.get(name)
+    ]
+    if changes:
+        found.append(f"something else changed the host after it booted: {', '.join(changes[:3])}")
+    if evidence := site.serving(target):
+        found.append(f"the target was serving others: {evidence}")
+    return found
+
+
+def record(run: Mapping[str, Any], client: Probe, target: Probe, versions: list[Probe], site: Site) -> dict[str, Any]:
     """RUN.json. A client on the target takes the target's counters itself."""
     remote = run["client"] is not None
     counted = target if remote else client
-    died = Sections(target).text("server_died")
     return {
         **run,
         "time": store.now(),
         "exit_status": int(client["status"]),
         "stdout": client["stdout"],
         "stderr": client["stderr"],
-        "problems": [f"the server died under load: {died.splitlines()[-1]}"] if died else [],
+        "problems": _problems(Sections(counted), site),
         "tools": {
             name: text.partition("\n")[0]
             for probe in versions
@@ -35,6 +54,8 @@ def record(run: Mapping[str, Any], client: Probe, target: Probe, versions: list[
         "target_after": counted["after"],
         "client_before": client["before"] if remote else None,
         "client_after": client["after"] if remote else None,
+        **{f"target_{name}": counted[name] for name in _DEVICES},
+        **{f"client_{name}": client[name] if remote else None for name in _DEVICES},
         "client_threads": client["threads"] if remote else None,
     }
 

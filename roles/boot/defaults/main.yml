@@ -4,3 +4,5 @@ boot_token: "{{ (patchcost_facts.boot_id | hash('sha256'))[:16] }}"
 boot_sysctls: "{{ boot_variant.sysctl | default({}) | list }}"
 boot_installs: false
 boot_in_flight: false
+boot_microcode: {}
+boot_tuning: {}

@@ -2,3 +2,4 @@
 mine
 hold 0
 disarm
+note_default

@@ -17,6 +17,7 @@ put_block() {
     fi
     sync "$new"
     mv "$new" "$file"
+    relabel "$file"
 }
 
 setup() {
@@ -47,7 +48,17 @@ disarm() {
     esac
 }
 
+# Before our kernels go. A saved default that names none of them is the host's own, or someone's choice since.
+note_default() {
+    saved=$(environment list | sed -n 's/^saved_entry=//p')
+    for release in $RELEASES; do
+        case $saved in *"$release"*) saved=$SAVED_ENTRY ;; esac
+    done
+    if [ -d "$STATE/work" ] && [ ! -e "$STATE/work/saved_entry" ]; then echo "$saved" >"$STATE/work/saved_entry"; fi
+}
+
 undo() {
+    if [ -e "$STATE/work/saved_entry" ]; then SAVED_ENTRY=$(cat "$STATE/work/saved_entry"); fi
     backup=$STATE/work/grub.cfg
     # Installing and removing a kernel wrote grub.cfg anew. The original goes back, unless someone else
     # has changed the kernels or GRUB's settings since.
@@ -59,6 +70,7 @@ undo() {
             cat "$backup" >"$file.patchcost"
             sync "$file.patchcost"
             mv "$file.patchcost" "$file"
+            relabel "$file"
         fi
         if [ -n "$SAVED_ENTRY" ]; then environment set "saved_entry=$SAVED_ENTRY"; else environment unset saved_entry; fi
     fi

@@ -13,9 +13,11 @@ if [ -d /run/systemd/system ]; then
     printf '%s\n' "$UNIT" | sed "s/@SECONDS@/$SAFETY_SECONDS/" >$units/patchcost-timer.service
     mkdir -p $units/sysinit.target.wants
     ln -sf ../patchcost-timer.service $units/sysinit.target.wants/
+    relabel $units/patchcost-timer.service $units/sysinit.target.wants/patchcost-timer.service
 else
     # A trial's command line names this as init.
     printf '#!/bin/sh\nsetsid /bin/sh /etc/patchcost/timer.sh %s &\nexec %s "$@"\n' "$SAFETY_SECONDS" "$INIT" >/etc/patchcost/init
     chmod 755 /etc/patchcost/init
 fi
+relabel /etc/patchcost
 sync

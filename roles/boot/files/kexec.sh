@@ -14,4 +14,5 @@ disarm() {
     if grep -qsx 1 /sys/kernel/kexec_loaded; then kexec --kexec-file-syscall --unload || kexec --unload; fi
 }
 
+note_default() { :; }
 undo() { :; }

@@ -4,6 +4,7 @@ may_reboot() {
     for id in $CONTROLLER $PROTECTED; do
         [ "$id" != "$THIS_BOOT" ] || fail "this is the controller or a load host, which patchcost never reboots"
     done
+    wait_for_packages
 }
 
 # A moment later, so that the answer gets back over SSH first. systemctl also gets past molly-guard.

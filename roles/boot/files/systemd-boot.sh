@@ -24,8 +24,12 @@ disarm() {
     fi
 }
 
+note_default() { :; }
+
 undo() {
     rm -f "$BOOT/loader/entries/$ENTRY_ID"
     sync
-    bootctl set-default "$PREVIOUS"
+    # A default that someone has chosen since stays.
+    chosen=$(tail -c +5 /sys/firmware/efi/efivars/LoaderEntryDefault-4a67b082-* 2>/dev/null | tr -d '\0') || true
+    if [ "$chosen" = "$PIN" ]; then bootctl set-default "$PREVIOUS"; fi
 }

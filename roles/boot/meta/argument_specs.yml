@@ -7,6 +7,14 @@ argument_specs:
         type: dict
         default: {}
         description: A variant, as in a campaign file. Its kernel must be an installed release.
+      boot_microcode:
+        type: dict
+        default: {}
+        description: The `initrd` that microcode.yml placed, if any, and the `revisions` that the CPU may show.
+      boot_tuning:
+        type: dict
+        default: {}
+        description: The `governor` and `turbo` of a campaign's `tuning`.
       boot_token:
         type: str
         description: Put on the trial's command line, to show that this entry was the one that booted.

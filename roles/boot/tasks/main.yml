@@ -17,8 +17,8 @@
 
 - name: Read the state
   patchcost_script:
-    src: "{{ ([boot_plan.script, 'arrive.sh'] if boot_plan.script else []) + ['facts/state.sh'] }}"
-    with: "{{ boot_plan.with | combine({'SYSCTLS': boot_sysctls}) }}"
+    src: "{{ ([boot_plan.script, 'arrive.sh'] if boot_plan.script else []) + boot_quieting + ['facts/state.sh'] }}"
+    with: "{{ boot_plan.with | combine(boot_quiet) }}"
   register: boot_state
 
 - name: Report the state

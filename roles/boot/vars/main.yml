@@ -1,7 +1,12 @@
 ---
-boot_plan: "{{ patchcost_facts | patchcost_boot_trial(patchcost_boot, boot_variant, boot_token, patchcost_protected) }}"
+boot_plan: "{{ patchcost_facts | patchcost_boot_trial(patchcost_boot, boot_variant, boot_token, patchcost_protected, boot_microcode, boot_tuning) }}"
 boot_setup: "{{ patchcost_facts | patchcost_boot_setup(patchcost_boot, boot_installs, patchcost_protected) }}"
-boot_proof: "{{ boot_state.sections | patchcost_trial_proof(boot_plan, boot_variant, boot_waited) }}"
+boot_proof: "{{ boot_state.sections | patchcost_trial_proof(boot_plan, boot_variant, boot_waited, patchcost_site) }}"
+boot_quieting: [quiet/quiet-lib.sh, quiet/tune.sh, quiet/settle.sh]
+boot_quiet:
+  SYSCTLS: "{{ boot_sysctls }}"
+  WATCH: "{{ boot_sysctls | map('replace', '.', '/') | map('regex_replace', '^', '/proc/sys/') | list }}"
+  SETTLE_SECONDS: "{{ patchcost_settle_seconds if boot_plan.script else 0 }}"
 boot_patience:
   timeout: "{{ patchcost_reboot_timeout }}"
   power_cycle: "{{ patchcost_power_cycle }}"

@@ -2,4 +2,9 @@
 argument_specs:
   main:
     short_description: Take a target out of service with the site's own tasks, named by `patchcost_drain`.
-    options: {}
+    options:
+      drain_packages:
+        type: list
+        elements: str
+        default: []
+        description: Packages that the drain tasks need. The runner names a Python, with consent.

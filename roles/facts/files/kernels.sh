@@ -3,6 +3,8 @@ section boot_files
 find -L /boot -maxdepth 1 -type f -printf '%s %f\n' 2>/dev/null || true
 section secure_boot
 od -An -tu1 /sys/firmware/efi/efivars/SecureBoot-8be4df61-* 2>/dev/null || true
+section dkms
+if [ -n "$RELEASES" ] && have dkms; then dkms status 2>/dev/null || true; fi
 
 for release in $RELEASES; do
     section header "$release"

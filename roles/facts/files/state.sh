@@ -8,6 +8,9 @@ line_of product /sys/class/dmi/id/product_name
 line_of xen_guest_type /sys/hypervisor/guest_type
 line_of clocksources /sys/devices/system/clocksource/clocksource0/available_clocksource
 line_of governor /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor
+line_of no_turbo /sys/devices/system/cpu/intel_pstate/no_turbo
+line_of boost /sys/devices/system/cpu/cpufreq/boost
+line_of platform_bit /sys/devices/system/cpu/cpu0/microcode/processor_flags
 line_of pti_enabled /sys/kernel/debug/x86/pti_enabled
 section arch
 uname -m

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
 for name in $NAMES; do
     section package "$name"
-    describe_package "$name"
+    if [ "$name" = latest ]; then describe_latest; else describe_package "$name"; fi
 done

@@ -11,26 +11,40 @@ finish_interrupted() {
     if [ -n "$(ls /var/lib/dpkg/updates)" ]; then dpkg --configure --pending || true; fi
 }
 
-apt_install() {
-    apt-get install --yes --no-install-recommends --no-remove -o DPkg::Lock::Timeout=600 \
-        -o Dpkg::Options::=--force-confold -o Dpkg::Use-Pty=0 "$@"
+APT='apt-get install --yes --no-install-recommends --no-remove -o DPkg::Lock::Timeout=600
+    -o Dpkg::Options::=--force-confold -o Dpkg::Use-Pty=0'
+
+forbid_starts() { printf '#!/bin/sh\n# patchcost, while it installs\nexit 101\n' >"$1" && chmod 755 "$1"; }
+
+# Debian starts a service as it installs it, unless this file forbids that. A site's own is hidden from
+# this one command, in a mount namespace.
+without_starts() {
+    policy=/usr/sbin/policy-rc.d
+    end_policy
+    if [ -e $policy ]; then
+        forbid_starts "$STATE/work/policy"
+        # shellcheck disable=SC2016 # the inner sh expands them
+        unshare --mount sh -c 'mount --bind "$0" /usr/sbin/policy-rc.d && exec "$@"' "$STATE/work/policy" "$@"
+    else
+        record policy-rc.d
+        forbid_starts $policy
+        outcome=0
+        "$@" || outcome=$?
+        end_policy
+        return $outcome
+    fi
 }
 
+# shellcheck disable=SC2086 # $APT is a command with its options
 install_packages() {
-    # Debian starts a service as it installs it, unless this file forbids that. A site's own stays.
-    policy=/usr/sbin/policy-rc.d
-    if [ ! -e $policy ]; then
-        record policy-rc.d
-        printf '#!/bin/sh\n# patchcost, while it installs\nexit 101\n' >$policy
-        chmod 755 $policy
-    fi
     finish_interrupted
-    outcome=0
     # Stale package lists show as a failed download.
-    apt_install --download-only "$@" || apt-get update || true
-    apt_install "$@" || outcome=$?
-    end_policy
-    return $outcome
+    $APT --download-only "$@" || apt-get update || true
+    if $APT --simulate "$@" | grep -E '^Inst (intel|amd64)-microcode '; then
+        echo "This would bring new microcode into the normal boot. Name the versioned kernel packages alone."
+        return 1
+    fi
+    without_starts $APT "$@"
 }
 
 end_policy() {
@@ -40,6 +54,19 @@ end_policy() {
 # dpkg, unlike apt, never takes other packages along.
 remove_packages() {
     dpkg --purge --force-remove-reinstreq "$@" && finish_interrupted
+}
+
+could_remove() { dpkg --no-act --purge --force-remove-reinstreq "$@"; }
+headers_of() { echo "linux-headers-$1"; }
+download_package() { apt-get download -o APT::Sandbox::User=root "$1"; }
+unpack_file() { dpkg-deb --extract "$1" .; }
+
+# The meta-packages that bring this host its kernels, and the usual one for its flavour.
+describe_latest() {
+    for meta in $(list_packages | grep -oE '^linux-image-[^ ]+' | grep -vE -- '-[0-9]+\.[0-9]+\.[0-9]') \
+        "linux-image-$(uname -r | sed -E 's/^[^-]+(-[0-9][^-]*)?-//')"; do
+        describe_package "$meta"
+    done
 }
 
 describe_package() { apt-cache depends --recurse --important "$1" 2>/dev/null || true; }

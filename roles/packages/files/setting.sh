@@ -2,3 +2,4 @@
 own "$FILE"
 mkdir -p "${FILE%/*}"
 printf '%s\n' "$TEXT" >"$FILE"
+relabel "$FILE"

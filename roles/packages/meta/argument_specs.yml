@@ -21,3 +21,8 @@ argument_specs:
         type: dict
         default: {}
         description: Path → text of files to place first, which restoring will remove.
+      packages_borrowed:
+        type: list
+        elements: str
+        default: []
+        description: Archives of the controller's own tools, to unpack in the state folder.

@@ -11,5 +11,11 @@
     with:
       NAMES: "{{ packages_names }}"
       RELEASE: "{{ packages_kernel_release }}"
+      NORMAL_RELEASE: "{{ (patchcost_facts | patchcost_summary).normal_release }}"
+      FROM_REPOSITORY: "{{ packages_names[0] is not abs }}"
       KERNEL_NAMES: "{{ packages_kernel_names }}"
   when: packages_names | length > 0
+
+- name: Bring the tools that the repositories lack
+  ansible.builtin.include_tasks: push.yml
+  when: packages_borrowed | length > 0

@@ -71,3 +71,42 @@ one_at_a_time() {
     exec 9>"$STATE/work/busy"
     flock 9
 }
+
+# Give files the SELinux labels of their place. Without SELinux this does nothing.
+relabel() { if have restorecon; then restorecon -RF "$@" || true; fi; }
+
+# Make a folder, to be removed on restoring unless someone else has put something in it.
+own_folder() { if [ ! -d "$1" ]; then record folder "$1" && mkdir "$1"; fi; }
+
+# this_boot NAME COMMAND: note what undoes a change that a reboot would undo too.
+this_boot() {
+    record this-boot
+    mkdir -p /run/patchcost/undo
+    printf '%s\n' "$2" >>"/run/patchcost/undo/$1"
+}
+
+undo_this_boot() {
+    if [ -e "/run/patchcost/undo/$1" ]; then
+        sh "/run/patchcost/undo/$1" >&2 || true
+        rm -f "/run/patchcost/undo/$1"
+    fi
+}
+
+# Neither install, remove nor reboot in the middle of someone else's installation.
+wait_for_packages() {
+    locks=$(stat -c ':%i ' /var/lib/dpkg/lock /var/lib/dpkg/lock-frontend /var/lib/apt/lists/lock \
+        /var/cache/apt/archives/lock /var/lib/rpm/.rpm.lock 2>/dev/null) || true
+    waited=0
+    while [ -n "$locks" ] && grep -qF "$locks" /proc/locks; do
+        [ $waited -lt 1800 ] || fail "another program has held the package manager's lock for 30 minutes"
+        hold 60
+        sleep 2
+        waited=$((waited + 2))
+    done
+}
+
+# The counters that show a throttled CPU and a full link, as lines of FILE:VALUE.
+devices() {
+    grep -sH . /sys/devices/system/cpu/cpu*/thermal_throttle/*_throttle_count /sys/class/net/*/speed \
+        /sys/class/net/*/statistics/[rt]x_bytes || true
+}

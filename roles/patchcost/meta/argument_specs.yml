@@ -23,6 +23,39 @@ argument_specs:
         type: int
         default: 0
         description: The port that the load host dials, where NAT makes it another one.
+      patchcost_load_address:
+        type: str
+        default: ""
+        description: The load host's address as the target sees it, where NAT makes it another one.
+      patchcost_drives:
+        type: int
+        default: 1
+        description: On a load host, how many targets it may drive at once.
+      patchcost_settle_seconds:
+        type: int
+        default: 120
+        description: The longest wait, after a boot, for the target to go quiet.
+      patchcost_quiet_ports:
+        type: list
+        elements: int
+        default: [22, 5666, 9100, 10050]
+        description: Ports whose connections do not make a target busy. By default SSH, NRPE, node_exporter and Zabbix.
+      patchcost_hold_managers:
+        type: bool
+        default: false
+        description: As `--hold-managers`.
+      patchcost_open_firewall:
+        type: bool
+        default: false
+        description: As `--open-firewall`.
+      patchcost_allow_busy:
+        type: bool
+        default: false
+        description: As `--allow-busy`.
+      patchcost_install_python:
+        type: bool
+        default: false
+        description: As `--install-python`.
       patchcost_loadgen:
         type: str
         default: ""

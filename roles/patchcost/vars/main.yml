@@ -8,6 +8,10 @@ patchcost_site_settings:
   bind_address: "{{ patchcost_bind_address }}"
   dial_address: "{{ patchcost_dial_address }}"
   dial_port: "{{ patchcost_dial_port }}"
+  load_address: "{{ patchcost_load_address }}"
+  quiet_ports: "{{ patchcost_quiet_ports }}"
+  allow_busy: "{{ patchcost_allow_busy | bool }}"
+  open_firewall: "{{ patchcost_open_firewall | bool }}"
 patchcost_site: "{{ patchcost_facts | patchcost_site(patchcost_site_settings) }}"
 patchcost_task_files:
   drain: "{{ patchcost_drain and [inventory_dir, patchcost_drain] | path_join }}"

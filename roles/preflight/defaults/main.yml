@@ -1,2 +1,3 @@
 ---
 preflight_load_host: ""
+preflight_target: true

@@ -7,3 +7,7 @@ argument_specs:
         type: str
         default: ""
         description: The load host that will drive this host, if any.
+      preflight_target:
+        type: bool
+        default: true
+        description: False on a host that only drives load.

@@ -19,21 +19,41 @@
     read_only: true
     privileged: false
   delegate_to: "{{ preflight_load_host or inventory_hostname }}"
-  when: preflight_load_host | length > 0 and (patchcost_workloads | patchcost_workload_needs).serves
+  when: preflight_load_host | length > 0 and (patchcost_workloads | patchcost_workload_needs).load_host
   ignore_unreachable: true
   register: preflight_dial
+
+- name: Look for traffic, firewalls and other managers
+  patchcost_script:
+    src: [quiet/quiet-lib.sh, quiet/traffic.sh, firewall/firewall-lib.sh, firewall/find.sh, managers/find.sh, platform.sh]
+    with:
+      SERVES: "{{ (patchcost_workloads | patchcost_workload_needs).serves }}"
+      UNITS: "{{ {} | patchcost_manager_units }}"
+    read_only: true
+    privileged: "{{ facts_probe.rc | default(1) == 0 }}"
+  when: preflight_target
+  register: preflight_site
 
 - name: Report
   ansible.builtin.set_stats:
     per_host: true
     aggregate: false
     data:
-      facts: "{{ patchcost_facts | combine(preflight_lookup.sections | default({}), preflight_dial.sections | default({})) }}"
+      facts: "{{ preflight_facts }}"
       probe_error: "{{ facts_probe.msg | default('') }}"
-      site: "{{ patchcost_site }}"
+      site: "{{ preflight_facts | patchcost_site(patchcost_site_settings) }}"
+      groups: "{{ group_names }}"
+      all_groups: "{{ groups.keys() | list }}"
+      drives: "{{ patchcost_drives | int }}"
+      hold_managers: "{{ patchcost_hold_managers | bool }}"
+      install_python: "{{ patchcost_install_python | bool }}"
+      has_power_cycle: "{{ patchcost_power_cycle | length > 0 }}"
       load_host: "{{ preflight_load_host }}"
       task_files: "{{ patchcost_task_files }}"
       safety_seconds: "{{ patchcost_safety_seconds | int }}"
+  vars:
+    preflight_facts: "{{ patchcost_facts | combine(preflight_more | map(attribute='sections', default={}) | list) }}"
+    preflight_more: ["{{ preflight_lookup }}", "{{ preflight_dial }}", "{{ preflight_site }}"]
 
 - name: Show
   ansible.builtin.debug:

@@ -6,4 +6,5 @@
   vars:
     packages_names: "{{ patchcost_facts | patchcost_profiler_packages }}"
     packages_settings: {}
+    packages_borrowed: []
   ignore_errors: true  # noqa: ignore-errors

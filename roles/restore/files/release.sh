@@ -3,7 +3,9 @@ mine
 printf '%s\n' "$PATHS" | while read -r path; do
     if [ -n "$path" ]; then rm -rf --one-file-system "$path"; fi
 done
-if grep -qx timer "$STATE/undo"; then rm -rf /run/patchcost; fi
+printf '%s\n' "$FOLDERS" | while read -r folder; do rmdir "$folder" 2>/dev/null || true; done
+if grep -qxE 'timer|this-boot' "$STATE/undo"; then rm -rf /run/patchcost; fi
+if grep -q "^path$TAB/etc/systemd/.*\.conf" "$STATE/undo"; then systemctl daemon-reload || true; fi
 made=$(grep -x made-state-dir "$STATE/undo") || true
 sync
 rm -f "$STATE/undo.new" "$STATE/undo"

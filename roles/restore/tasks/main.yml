@@ -16,4 +16,4 @@
     data:
       restored: "{{ restore_plan.needed }}"
       owner: "{{ restore_plan.owner | default('') }}"
-      left: "{{ restore_packages.left + restore_differences + restore_not_undrained if restore_plan.needed else [] }}"
+      left: "{{ restore_packages.left + restore_kept + restore_differences + restore_not_undrained if restore_plan.needed else [] }}"

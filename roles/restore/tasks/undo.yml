@@ -6,7 +6,7 @@
 - name: Clear the one-shot boot
   patchcost_script:
     src: ["boot/{{ item.script }}", boot/disarm.sh]
-    with: "{{ restore_as | combine(item.with) }}"
+    with: "{{ restore_as | combine(item.with, {'RELEASES': restore_plan.kernels}) }}"
   loop: "{{ restore_plan.methods }}"
 
 - name: Return to the normal boot
@@ -43,12 +43,19 @@
     src: ["packages/{{ restore_family }}.sh", packages/remove.sh]
     with: "{{ restore_as | combine({'NAMES': restore_packages.kernels, 'RELEASES': restore_plan.kernels}) }}"
   when: restore_packages.kernels | length > 0
+  register: restore_removed
 
 - name: Remove our boot entry
   patchcost_script:
     src: ["boot/{{ item.script }}", boot/undo.sh]
     with: "{{ restore_as | combine(item.with) }}"
   loop: "{{ restore_plan.methods }}"
+
+- name: Undo the firewall rule, the tuning and the holds
+  patchcost_script:
+    src: [this-boot.sh]
+    with: "{{ restore_as }}"
+  when: restore_plan.this_boot
 
 - name: Undrain
   ansible.builtin.include_tasks: "{{ patchcost_task_files.undrain }}"
@@ -57,4 +64,4 @@
 - name: Remove our files and the lock
   patchcost_script:
     src: [release.sh]
-    with: "{{ restore_as | combine({'PATHS': restore_plan.paths}) }}"
+    with: "{{ restore_as | combine({'PATHS': restore_plan.paths, 'FOLDERS': restore_plan.folders}) }}"

@@ -7,3 +7,4 @@ restore_as:
   PROTECTED: "{{ patchcost_protected }}"
 restore_not_undrained: "{{ ['It was drained, and no undrain tasks are set.'] if restore_plan.drained and not patchcost_undrain else [] }}"
 restore_differences: "{{ restore_state.sections | patchcost_boot_differences if restore_plan.reboot else [] }}"
+restore_kept: "{{ ['Our kernel stays, since other packages now depend on it.'] if 'kept' in restore_removed.sections | default({}) else [] }}"

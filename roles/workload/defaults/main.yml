@@ -2,6 +2,7 @@
 workload_use: syscall
 workload_load_host: ""
 workload_client_state_dir: "{{ hostvars[workload_load_host or inventory_hostname].patchcost_state_dir | default(patchcost_state_dir) }}"
+workload_pin: ""
 workload_profile: false
 workload_side: target
 workload_runs: 1

@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 section after
 cat /proc/uptime /proc/stat
+section devices_after
+devices
 same_boot
 hold 0
 if has_died server; then

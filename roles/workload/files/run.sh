@@ -7,6 +7,7 @@ trap 'rm -rf "$out"' EXIT
 cd "$WORK"
 # shellcheck disable=SC3045 # every Linux sh has it
 [ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
+if [ -n "$PIN" ]; then taskset --pid --cpu-list "$PIN" $$ >/dev/null; fi
 # A client that is slow to start can write the two readings itself.
 export SECRET OPERATIONS COUNTERS='cat /proc/uptime /proc/stat' BEFORE="$out/before" AFTER="$out/after"
 
@@ -23,6 +24,8 @@ watch_threads() {
 }
 
 : >"$out/threads"
+section devices_before
+devices
 $COUNTERS >"$BEFORE"
 timeout -k 5 "$LIMIT" sh -c "$COMMAND" >"$out/stdout" 2>"$out/stderr" &
 client=$!
@@ -35,6 +38,8 @@ status=0
 wait $client || status=$?
 [ -e "$AFTER" ] || $COUNTERS >"$AFTER"
 if [ -n "$watcher" ]; then kill $watcher; fi
+section devices_after
+devices
 if [ -n "${RESULTS:-}" ] && [ $status = 0 ]; then
     timeout -k 5 "$LIMIT" sh -c "$RESULTS" >>"$out/stdout" 2>>"$out/stderr" || status=$?
 fi
@@ -46,5 +51,5 @@ section ticks
 getconf CLK_TCK
 for name in before after threads stdout stderr; do
     section $name
-    cat "$out/$name"
+    if [ -s "$out/$name" ]; then cat "$out/$name"; fi
 done

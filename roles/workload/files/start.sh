@@ -7,6 +7,7 @@ cd "$WORK"
 eval "$FILES"
 # shellcheck disable=SC3045 # every Linux sh has it
 [ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
+if [ -n "$PIN" ]; then taskset --pid --cpu-list "$PIN" $$ >/dev/null; fi
 export PROFILE_JAVA_OPTIONS
 if [ -n "$PROFILE_JAVA_OPTIONS" ]; then export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} $PROFILE_JAVA_OPTIONS"; fi
 if [ -n "$SERVER$START" ]; then unprivileged; fi

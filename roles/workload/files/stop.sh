@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 same_boot
 hold 60
+undo_this_boot firewall
 stop_process background
 stop_service || fail "the stop command failed"
 died=

@@ -10,6 +10,7 @@ if [ ! -e .ready ]; then
         tar -xf "$STATE/work/inbox/${pair#*=}" -C "${pair%%=*}" --no-same-owner
     done
     eval "$FILES"
+    relabel .
     if [ -n "$LOGIN" ]; then chown -hR "$LOGIN" . && chmod 700 .; fi
 fi
 rm -rf "$STATE/work/inbox"

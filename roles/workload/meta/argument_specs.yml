@@ -14,6 +14,10 @@ argument_specs:
       workload_client_state_dir:
         type: str
         description: The load host's state folder. By default, its own setting, or else the target's.
+      workload_pin:
+        type: str
+        default: ""
+        description: The target's CPUs to keep the workload on, such as 2-7.
       workload_profile:
         type: bool
         default: false

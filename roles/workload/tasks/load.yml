@@ -8,7 +8,7 @@
 
 - name: Run {{ workload_plan.name ~ ' ' ~ workload_case.name ~ ', ' ~ workload_run ~ ' of ' ~ workload_runs }}
   patchcost_script:
-    src: [run.sh]
+    src: "{{ ['run.sh'] + ([] if workload_plan.remote_client else workload_watching) }}"
     with: "{{ workload_on_client | combine(workload_load) }}"
     privileged: "{{ not workload_plan.remote_client }}"
   vars:
@@ -22,7 +22,7 @@
 
 - name: Read the target's counters again
   patchcost_script:
-    src: [process-lib.sh, after.sh]
+    src: "{{ ['process-lib.sh', 'after.sh'] + workload_watching }}"
     with: "{{ workload_on_target }}"
   when: workload_plan.remote_client
   register: workload_after

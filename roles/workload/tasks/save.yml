@@ -6,4 +6,5 @@
     client: "{{ workload_ran.sections }}"
     target: "{{ workload_before.sections | default({}) | combine(workload_after.sections | default({})) }}"
     versions: ["{{ workload_started.sections }}", "{{ workload_checked.sections }}"]
+    site: "{{ workload_plan.site }}"
     profile: "{{ workload_folded.sections if workload_profile else none }}"

@@ -1,10 +1,14 @@
 ---
 - name: Start {{ workload_plan.name }}
   patchcost_script:
-    src: [process-lib.sh, folder-lib.sh, start.sh, versions.sh]
+    src: "{{ ['process-lib.sh', 'folder-lib.sh', 'start.sh', 'versions.sh'] + (workload_opening if workload_plan.opens else []) }}"
     with: "{{ workload_on_target | combine(workload_server) }}"
   vars:
+    workload_opening: [firewall/firewall-lib.sh, firewall/open.sh]
     workload_server:
+      SOURCE: "{{ workload_plan.site.source }}"
+      OPEN_PORT: "{{ workload_plan.site.port }}"
+      PIN: "{{ workload_pin }}"
       FILES: "{{ workload_plan.files }}"
       SERVER: "{{ workload_plan.server }}"
       START: "{{ workload_plan.start }}"

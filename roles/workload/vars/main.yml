@@ -15,6 +15,8 @@ workload_on_client:
   MORE_PATH: "{{ workload_plan.path }}"
   SECRET: "{{ workload_secret }}"
   OPEN_FILES: "{{ workload_plan.open_files }}"
+  PIN: "{{ '' if workload_plan.remote_client else workload_pin }}"
+workload_watching: [quiet/quiet-lib.sh, quiet/watch.sh]
 workload_count: "{{ workload_warmed | patchcost_operations_for(workload_case.saved, workload_plan.seconds) if workload_plan.pilot_operations else none }}"
 workload_record:
   host: "{{ inventory_hostname }}"

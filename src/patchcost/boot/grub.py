@@ -91,14 +91,20 @@ class Grub(Loader):
             found.append("grub-probe cannot tell which file system holds /boot")
         return found
 
-    def _files(self) -> dict[str, Any]:
+    def files(self) -> dict[str, str]:
+        return {
+            f"{self.folder}/custom.cfg": "the trial's entry, and a pin on the running kernel while others are installed",
+            f"{self.folder}/grubenv": "the one-shot marker",
+        }
+
+    def _variables(self) -> dict[str, Any]:
         return {"GRUB_DIR": self.folder, "GRUB": self.facts.text("grub_tools"), "ENTRY_ID": ENTRY_ID}
 
     def setup(self, installs: bool) -> dict[str, Any]:
         entry = self._normal_entry() if self._pins(installs) else None
         # custom.cfg is read last, so this holds through whatever an installation does to grub.cfg.
         pin = f'if [ "${{boot_once}}" != true ]; then\n  set default={_quoted(entry)}\nfi' if entry else ""
-        return {**self._files(), "PIN": pin, "INSTALLS": installs}
+        return {**self._variables(), "PIN": pin, "INSTALLS": installs}
 
     def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
         facts = self.facts
@@ -120,4 +126,4 @@ class Grub(Loader):
             "  reboot",
             "}",
         ]
-        return {**self._files(), "ENTRY": "\n".join(lines)}
+        return {**self._variables(), "ENTRY": "\n".join(lines)}

@@ -51,6 +51,10 @@ class Loader(BootMethod):
         """Whether a plain reboot lands on the kernel that the host ran before the campaign."""
 
     @abstractmethod
+    def files(self) -> dict[str, str]:
+        """What it changes on the host, and why."""
+
+    @abstractmethod
     def setup(self, installs: bool) -> dict[str, Any]:
         """The variables of `setup`, which records what to undo and pins the default."""
 

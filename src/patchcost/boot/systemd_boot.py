@@ -48,13 +48,21 @@ class SystemdBoot(Loader):
             )
         return found
 
-    def _files(self) -> dict[str, Any]:
+    def files(self) -> dict[str, str]:
+        boot = self.facts.text("sd_boot_path")
+        return {
+            f"{boot}/loader/entries/{ENTRY_ID}": "the trial's entry",
+            f"{boot}/patchcost": "a copy of the trial's kernel",
+            "/sys/firmware/efi/efivars/LoaderEntry*": "the one-shot marker, and a pin on the running entry",
+        }
+
+    def _variables(self) -> dict[str, Any]:
         return {"BOOT": self.facts.text("sd_boot_path"), "ENTRY_ID": ENTRY_ID}
 
     def setup(self, installs: bool) -> dict[str, Any]:
         # Always pinned: without a named default the first entry in sort order boots, which could be ours.
         previous = self.facts.text("efi LoaderEntryDefault")
-        return {**self._files(), "PIN": self._normal_entry(), "PREVIOUS": previous}
+        return {**self._variables(), "PIN": self._normal_entry(), "PREVIOUS": previous}
 
     def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
         lines = [
@@ -63,4 +71,4 @@ class SystemdBoot(Loader):
             *(f"initrd /patchcost/{name}" for name in kernel.initrds),
             f"options {' '.join(args)}",
         ]
-        return {**self._files(), "ENTRY": "\n".join(lines), "FILES": [kernel.image, *kernel.initrds]}
+        return {**self._variables(), "ENTRY": "\n".join(lines), "FILES": [kernel.image, *kernel.initrds]}

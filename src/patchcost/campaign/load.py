@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from patchcost import workloads, yamlfile
-from patchcost.campaign.model import Campaign, Kernel, Variant
+from patchcost.campaign.model import Campaign, Kernel, Microcode, Tuning, Variant
 from patchcost.workloads import Workload
 from patchcost.yamlfile import Place, suggestion
 
@@ -20,6 +20,12 @@ class Mode:
 
     smoke: bool = False
     as_is: bool = False
+    baseline_only: bool = False
+    rehearse: bool = False
+
+    @property
+    def one_variant(self) -> bool:
+        return self.as_is or self.baseline_only or self.rehearse
 
 
 @dataclass(frozen=True)
@@ -33,13 +39,17 @@ class Loaded:
     mode: Mode
 
 
-def _variant_problems(campaign: Campaign) -> Problems:
+def _variant_problems(campaign: Campaign, mode: Mode) -> Problems:
     if campaign.baseline not in campaign.variants:
         hint = suggestion(campaign.baseline, campaign.variants)
         yield ("baseline",), f"`{campaign.baseline}` is not a variant. {hint}"
         return
-    if len(campaign.variants) == 1 and campaign.boot != "none":
-        yield ("variants",), "there is nothing to compare: add a variant, or set `boot: none` to only measure"
+    if len(campaign.variants) == 1 and campaign.boot != "none" and not mode.one_variant:
+        yield ("variants",), "there is nothing to compare: add a variant, or pass --baseline-only to only measure"
+    if campaign.blocks == "auto" and campaign.each_host:
+        yield ("each_host",), "`blocks: auto` counts a class's blocks together, so its hosts must share them"
+    if mode.rehearse and campaign.boot == "none":
+        yield ("boot",), "`none` boots nothing, so there is nothing to rehearse"
     baseline = campaign.variants[campaign.baseline]
     seen = [(campaign.baseline, baseline)]
     for name, variant in campaign.variants.items():
@@ -48,6 +58,8 @@ def _variant_problems(campaign: Campaign) -> Problems:
             yield place, "a variant's name is up to 64 letters, digits and . + - _"
         if campaign.boot == "none" and changes:
             yield place, "`boot: none` measures a host as it stands, so a variant can change nothing"
+        if campaign.boot == "kexec" and variant.microcode:
+            yield place, "microcode stays loaded across kexec, so it would reach the other variants"
         if name == campaign.baseline:
             if variant.control:
                 yield place, "the baseline cannot be its own control"
@@ -60,22 +72,31 @@ def _variant_problems(campaign: Campaign) -> Problems:
             seen.append((name, variant))
 
 
-def _located(kernel: Kernel, folder: Path) -> Kernel:
+def _located(variant: Variant, folder: Path) -> Variant:
     def absolute(name: str) -> str:
         return str((folder / Path(name).expanduser()).resolve())
 
-    config = kernel.base_config
-    return kernel.model_copy(
-        update={
+    def located(kernel: Kernel) -> Kernel:
+        config = kernel.base_config
+        paths = {
             "files": [absolute(name) for name in kernel.files],
             "source": kernel.source and absolute(kernel.source),
             "base_config": config if config in NAMED_CONFIGS else absolute(config),
+            "groups": {group: located(one) for group, one in kernel.groups.items()},
         }
-    )
+        return kernel.model_copy(update=paths)
+
+    microcode = variant.microcode
+    if microcode and microcode.file:
+        microcode = Microcode(file=absolute(microcode.file))
+    return variant.model_copy(update={"kernel": variant.kernel and located(variant.kernel), "microcode": microcode})
 
 
-def _kernel_problems(campaign: Campaign) -> Problems:
-    for name, kernel in campaign.kernels.items():
+def _file_problems(campaign: Campaign) -> Problems:
+    for name, variant in campaign.variants.items():
+        if variant.microcode and variant.microcode.file and not Path(variant.microcode.file).exists():
+            yield ("variants", name, "microcode"), f"{variant.microcode.file} does not exist"
+    for name, kernel in ((name, one) for name, kernel in campaign.kernels.items() for one in kernel.choices):
         place = ("variants", name, "kernel")
         for path in filter(None, [*kernel.files, kernel.source, kernel.base_config]):
             if path not in NAMED_CONFIGS and not Path(path).exists():
@@ -85,10 +106,7 @@ def _kernel_problems(campaign: Campaign) -> Problems:
 
 
 def _resolved(campaign: Campaign, folder: Path) -> Campaign:
-    variants = {
-        name: variant.model_copy(update={"kernel": variant.kernel and _located(variant.kernel, folder)})
-        for name, variant in campaign.variants.items()
-    }
+    variants = {name: _located(variant, folder) for name, variant in campaign.variants.items()}
     for name, variant in variants.items():
         if variant.control:
             own = {"control": True, "description": variant.description}
@@ -97,14 +115,17 @@ def _resolved(campaign: Campaign, folder: Path) -> Campaign:
 
 
 def _cut_down(campaign: Campaign, mode: Mode) -> Campaign:
-    changes: dict[str, object] = {"blocks": 1, "runs": 1} if mode.smoke else {}
+    changes: dict[str, object] = {}
+    if mode.one_variant:
+        blocks = 6 if campaign.blocks == "auto" else campaign.blocks
+        baseline = {campaign.baseline: campaign.variants[campaign.baseline]}
+        changes |= {"variants": baseline, "attribution": False, "each_host": True, "blocks": blocks}
     if mode.as_is:
-        changes |= {
-            "boot": "none",
-            "baseline": "as-is",
-            "variants": {"as-is": Variant()},
-            "attribution": False,
-        }
+        changes |= {"boot": "none", "baseline": "as-is", "variants": {"as-is": Variant()}}
+    if mode.rehearse:
+        changes |= {"variants": {campaign.baseline: Variant()}, "tuning": Tuning(), "profile": False}
+    if mode.smoke:
+        changes |= {"blocks": 1, "runs": 1, "each_host": True}
     return campaign.model_copy(update=changes)
 
 
@@ -113,7 +134,7 @@ def load(path: Path, folder: Path | None = None, mode: Mode | None = None) -> Lo
     folder, mode = (folder or path.parent).resolve(), mode or Mode()
     document = yamlfile.read(path)
     campaign = document.validate(Campaign)
-    problems = list(_variant_problems(campaign))
+    problems = list(_variant_problems(campaign, mode))
     chosen: list[Workload] = []
     for index, use in enumerate(campaign.workloads):
         try:
@@ -126,5 +147,5 @@ def load(path: Path, folder: Path | None = None, mode: Mode | None = None) -> Lo
         chosen.append(workload)
     document.refuse(problems)
     campaign = _resolved(_cut_down(campaign, mode), folder)
-    document.refuse(list(_kernel_problems(campaign)))
-    return Loaded(campaign, chosen, document.text, folder, mode)
+    document.refuse(list(_file_problems(campaign)))
+    return Loaded(campaign, [] if mode.rehearse else chosen, document.text, folder, mode)

@@ -1,5 +1,6 @@
 """The campaign file's keys. The JSON Schema and the reference tables are generated from these."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -8,15 +9,17 @@ from pydantic import BeforeValidator, Field, model_validator
 from patchcost import cmdline
 from patchcost.campaign import values
 from patchcost.yamlfile import Strict
+from patchcost_analysis import looks
 
 BootChoice = Literal["auto", "grub", "systemd-boot", "kexec", "none"]
 
 
 class Kernel(Strict):
-    """A kernel: exactly one of `release`, `package`, `files` and `source`."""
+    """A kernel: exactly one of `release`, `package`, `files`, `source` and `groups`."""
 
     release: values.Release | None = Field(None, description="A release that is installed on the targets.")
-    package: values.Package | None = Field(None, description="An apt or dnf package, or a meta-package.")
+    package: values.Package | None = Field(None, description="An apt or dnf package, a meta-package, or `latest`.")
+    also: list[values.Package] = Field([], description="With `package`: further packages of that kernel.")
     files: list[str] = Field([], description="Local .deb or .rpm files, pushed from the controller.")
     source: str | None = Field(None, description="A source tree or tarball, built once into a package.")
     base_config: str = Field(
@@ -26,14 +29,25 @@ class Kernel(Strict):
     config: dict[values.ConfigKey, values.ConfigValue] = Field(
         {}, description="With `source`: config symbols to set, such as `PAGE_TABLE_ISOLATION: n`."
     )
+    groups: dict[values.Text, "AnyKernel"] = Field(
+        {}, description="Inventory group → kernel. A host takes the first that it is in; `all` matches any."
+    )
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if sum(map(bool, (self.release, self.package, self.files, self.source))) != 1:
-            raise ValueError("give exactly one of `release`, `package`, `files` and `source`")
+        if sum(map(bool, (self.release, self.package, self.files, self.source, self.groups))) != 1:
+            raise ValueError("give exactly one of `release`, `package`, `files`, `source` and `groups`")
+        if any(kernel.groups for kernel in self.groups.values()):
+            raise ValueError("`groups` cannot be nested")
+        if self.also and not self.package:
+            raise ValueError("`also` needs `package`")
         if not self.source and (self.config or self.base_config != "target"):
             raise ValueError("`config` and `base_config` need `source`")
         return self
+
+    @property
+    def choices(self) -> list["Kernel"]:
+        return list(self.groups.values()) or [self]
 
     @property
     def label(self) -> str:
@@ -49,6 +63,45 @@ def _kernel_shorthand(value: object) -> object:
     if text.endswith((".deb", ".rpm")):
         return {"files": [text]}
     return {"release" if text[:1].isdigit() else "package": text}
+
+
+AnyKernel = Annotated[Kernel, BeforeValidator(_kernel_shorthand, json_schema_input_type=Kernel | str)]
+Kernel.model_rebuild()
+
+
+class Microcode(Strict):
+    """Microcode for a trial to load early: a `package` or a `file`."""
+
+    package: values.Package | None = Field(None, description="An apt or dnf package: downloaded, never installed.")
+    file: str | None = Field(None, description="A .deb or .rpm, a vendor's update file, or a folder of those updates.")
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.package) == bool(self.file):
+            raise ValueError("give exactly one of `package` and `file`")
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.package or Path(self.file or "").name
+
+
+def _microcode_shorthand(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return {"file" if "/" in value or value.endswith((".deb", ".rpm", ".bin")) else "package": value}
+
+
+class Tuning(Strict):
+    """Applied alike in every trial, and undone."""
+
+    governor: values.Name | None = Field(None, description="The CPU frequency governor, such as `performance`.")
+    turbo: bool | None = Field(None, description="Whether the CPUs may run above their base frequency.")
+    pin: values.Cpus | None = Field(None, description="The target's CPUs to keep the workloads on, such as `2-7`.")
+
+    @property
+    def last_cpu(self) -> int:
+        return max(map(int, re.findall(r"\d+", self.pin or "0")))
 
 
 class Expect(Strict):
@@ -72,6 +125,9 @@ class Variant(Strict):
     kernel: Annotated[
         Kernel | None, BeforeValidator(_kernel_shorthand, json_schema_input_type=Kernel | str | None)
     ] = Field(None, description="A kernel; a bare word is a release, a package or one package file.")
+    microcode: Annotated[
+        Microcode | None, BeforeValidator(_microcode_shorthand, json_schema_input_type=Microcode | str | None)
+    ] = Field(None, description="Microcode to load; a bare word is a package, and a path a file.")
     expect: Expect = Field(Expect(), description="Further state to prove.")
     control: bool = Field(False, description="An A/A variant: the baseline again, to check the rig.")
 
@@ -87,7 +143,7 @@ class Variant(Strict):
     @property
     def settings(self) -> tuple[object, ...]:
         """All that it changes on a host."""
-        return sorted(self.boot_args), sorted(self.remove_args), self.sysctl, self.kernel
+        return sorted(self.boot_args), sorted(self.remove_args), self.sysctl, self.kernel, self.microcode
 
 
 class Use(Strict):
@@ -113,15 +169,22 @@ class Campaign(Strict):
     baseline: values.Name = Field(description="The variant that the others are compared with.")
     variants: dict[values.Text, Variant] = Field(description="Name → variant.", min_length=1)
     workloads: list[UseOrName] = Field(description="Names, or mappings with `use`.", min_length=1)
-    blocks: int = Field(
-        6, ge=1, le=1000, description="Boots of each variant on each target; a verdict takes 3."
+    blocks: values.Blocks = Field(
+        6, description="Boots of each variant in each host class; a verdict takes 3. `auto` stops when it is known."
     )
+    each_host: bool = Field(False, description="Every target runs all the blocks, instead of sharing them.")
+    max_parallel: int | None = Field(None, ge=1, description="The most targets out of service at once. Default: all.")
+    tuning: Tuning = Field(Tuning(), description="Governor, turbo and pinning.")
     runs: int = Field(3, ge=1, le=1000, description="Runs of each case in each boot.")
     margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")
     seed: int | None = Field(None, ge=0, description="Fixes the order of trials. Default: random, recorded.")
     boot: BootChoice = Field("auto", description="The boot method. `none` measures hosts as they stand.")
     profile: bool = Field(False, description="Add a run of each case under perf, outside the statistics.")
     attribution: bool = Field(False, description="Rank the mitigations that the variants turn off by cost.")
+
+    @property
+    def most_blocks(self) -> int:
+        return self.blocks if isinstance(self.blocks, int) else looks.MOST_BLOCKS
 
     @property
     def kernels(self) -> dict[str, Kernel]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from patchcost import cmdline
 from patchcost.yamlfile import boolean_message
@@ -87,6 +87,12 @@ def _percent(value: object) -> float:
     return float(found[1])
 
 
+def _blocks(value: object) -> Any:
+    if value != "auto" and not (type(value) is int and 1 <= value <= 1000):
+        raise ValueError(f"should be a whole number from 1 to 1000, or `auto`, not {value!r:.60}")
+    return value
+
+
 def _sysctl_key(name: str) -> str:
     _matching(r"[a-z][\w-]*(\.[\w-]+)+", "a sysctl's name, such as vm.swappiness")(name)
     if name in ("kernel.panic", "kernel.panic_on_oops"):
@@ -97,6 +103,11 @@ def _sysctl_key(name: str) -> str:
 Name = Annotated[str, *_text(r"[A-Za-z0-9][\w.+-]{0,63}", "a name: up to 64 letters, digits and . + - _")]
 Release = Annotated[str, *_text(r"\d[\w.+~-]*", "a kernel release, as `uname -r` prints it")]
 Package = Annotated[str, *_text(r"[a-z0-9][\w.+~-]*", "a package name")]
+Cpus = Annotated[str, *_text(r"\d{1,5}(-\d{1,5})?(,\d{1,5}(-\d{1,5})?)*", "a list of CPUs, such as 2-5,7")]
+Blocks = Annotated[
+    int | Literal["auto"],
+    PlainValidator(_blocks, json_schema_input_type=Annotated[int, Field(ge=1, le=1000)] | Literal["auto"]),
+]
 Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 SysctlKey = Annotated[str, AfterValidator(_sysctl_key)]
 SysctlValue = Annotated[str, *_text(r"[\w.,:/+-]+( +[\w.,:/+-]+)*", "a plain sysctl value")]

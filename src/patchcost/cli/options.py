@@ -27,6 +27,9 @@ AsIs = Annotated[
     bool,
     typer.Option("--as-is", help="Leave the variants out, and measure the hosts as they stand: no reboot."),
 ]
+BaselineOnly = Annotated[
+    bool, typer.Option("--baseline-only", help="Boot only the baseline, before or after a change that cannot be undone.")
+]
 
 
 def show(shown: Shown, data: object, text: str) -> None:

@@ -1,15 +1,23 @@
 """`patchcost init` and `patchcost check`."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from patchcost.cli.options import AsIs, Format, Inventory, Shown, Smoke, show
+from patchcost.access import CONSENTS, Access
+from patchcost.cli.access import answered, with_access
+from patchcost.cli.options import AsIs, BaselineOnly, Inventory, Shown, Smoke, show
 from patchcost_analysis.errors import InputError
 
+if TYPE_CHECKING:
+    from patchcost.preflight import Host
 
+
+@with_access(*CONSENTS)
 def init(
+    access: Access,
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
     inventory: Inventory = None,
     attribute: Annotated[
@@ -21,12 +29,12 @@ def init(
         typer.Option(metavar="NAME", help="Also write a workload of your own, which runs as it is."),
     ] = None,
 ) -> None:
-    """Write a campaign, and an inventory unless you have one, to edit."""
+    """Write a campaign to edit: with -i, today against the pending update; without, an inventory too."""
     from patchcost import starter
 
     if attribute and not inventory:
         raise InputError("--attribute reads the mitigations from the targets, so it needs -i INVENTORY")
-    written = starter.write(folder, inventory or [], attribute, workload)
+    written = starter.write(folder, inventory or [], answered(access) if inventory else access, attribute, workload)
     campaign, hosts = folder / "campaign.yml", " -i ".join(inventory or [str(folder / "inventory.yml")])
     typer.echo("\n".join(f"Wrote {file}" for file in written))
     if campaign not in written:
@@ -34,55 +42,74 @@ def init(
     typer.echo(f"After editing: patchcost check {campaign} -i {hosts}")
 
 
+class Checked(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+
+
+def _host(host: "Host") -> dict[str, Any]:
+    return {
+        "host": host.name,
+        "host_class": host.host_class,
+        "boot_method": host.boot_method,
+        "kernels": {name: kernel.label for name, kernel in host.kernels.items()},
+        "skipped": host.skipped,
+        "warnings": host.warnings,
+    }
+
+
+def _line(host: "Host") -> str:
+    kernels = "".join(f"; {name}: {kernel.label}" for name, kernel in host.kernels.items())
+    method = host.boot_method or "unknown"
+    return f"{host.name}: {host.facts.host_class}; kernel {host.facts.normal[0]}; boot method {method}{kernels}"
+
+
+@with_access()
 def check(
     file: Annotated[Path, typer.Argument(metavar="CAMPAIGN", help="A campaign file.")],
+    access: Access,
     inventory: Inventory = None,
     smoke: Smoke = False,
     as_is: AsIs = False,
-    shown: Format = Shown.TEXT,
+    baseline_only: BaselineOnly = False,
+    form: Annotated[Checked, typer.Option("--format", help="markdown writes a change plan.")] = Checked.TEXT,
 ) -> None:
     """Validate a campaign; with an inventory, also look at the hosts, changing nothing."""
     from patchcost import campaign
 
-    loaded = campaign.load(file, mode=campaign.Mode(smoke, as_is))
+    if form is Checked.MARKDOWN and not inventory:
+        raise InputError("a change plan is for particular hosts, so it needs -i INVENTORY")
+    loaded = campaign.load(file, mode=campaign.Mode(smoke, as_is, baseline_only))
+    shown, blocks = Shown.JSON if form is Checked.JSON else Shown.TEXT, loaded.campaign.most_blocks
     names = {"variants": list(loaded.campaign.variants), "workloads": [w.name for w in loaded.workloads]}
     data: dict[str, Any] = {"name": loaded.campaign.name, **names, "blocks": loaded.campaign.blocks}
     lines = [
         f"{file} is valid: {', '.join(names['variants'])}, on {', '.join(names['workloads'])}, "
-        f"in {loaded.campaign.blocks} block{'s' * (loaded.campaign.blocks > 1)}."
+        f"in {'up to ' * (loaded.campaign.blocks == 'auto')}{blocks} block{'s' * (blocks > 1)}."
     ]
-    if loaded.campaign.blocks < 3:
-        lines.append("With fewer than 3 blocks on a single target, every verdict will be inconclusive.")
+    if blocks < 3 and not smoke:
+        lines.append("With fewer than 3 blocks in a host class, every verdict will be inconclusive.")
     if not inventory:
         show(shown, data, "\n".join(lines))
         return
 
     from patchcost import preflight
     from patchcost.playbooks import Playbooks
-    from patchcost.runner import conduct, estimate, folder
+    from patchcost.runner import change_plan, plan
 
-    with Playbooks(inventory) as playbooks:
+    with Playbooks(inventory, access=answered(access)) as playbooks:
         findings = preflight.inspect(loaded, playbooks)
-    trials = conduct.trials_left(folder.plan(loaded, findings, seed=0), [])
-    data["hosts"] = [
-        {
-            "host": h.name,
-            "host_class": h.facts.host_class,
-            "boot_method": h.boot_method,
-            "skipped": h.skipped,
-            "warnings": h.warnings,
-        }
-        for h in findings.targets
-    ]
+    planned = plan.Plan.of(loaded, findings, plan.deal(loaded, findings, seed=0))
+    if form is Checked.MARKDOWN:
+        findings.require()
+        typer.echo(change_plan.render(planned, access.restore_command(inventory, list(findings.hosts))))
+        return
+    data["hosts"] = [_host(host) for host in findings.targets]
     data["problems"] = [{"host": host, "problem": problem} for host, problem in findings.problems]
-    data["estimate_seconds"] = round(estimate.host_seconds(loaded, max(trials.values()))) if trials else None
-    lines += [
-        f"{h.name}: {h.facts.host_class}; kernel {h.facts.normal[0]}; boot method "
-        f"{h.boot_method or 'unknown'}"
-        for h in findings.targets
-    ]
-    lines += findings.notices()
+    data["estimate_seconds"] = round(planned.seconds) or None
+    lines += [*map(_line, findings.targets), *findings.notices()]
     if not findings.problems:
-        lines.append(f"Preflight found no problem. {conduct.describe(loaded, trials)}")
+        lines.append(f"Preflight found no problem. {planned.describe()}")
     show(shown, data, "\n".join(lines))
     findings.require()

@@ -10,14 +10,19 @@ from typing import Annotated
 import typer
 
 from patchcost import paths, store
-from patchcost.cli.options import AsIs, Format, Inventory, Shown, Smoke, show, tell
+from patchcost.access import CONSENTS, Access
+from patchcost.cli.access import answered, with_access
+from patchcost.cli.options import AsIs, BaselineOnly, Format, Inventory, Shown, Smoke, show, tell
 from patchcost.errors import WorkError
 from patchcost_analysis import report as reports
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.results import read_manifest
+from patchcost_analysis.results import read_journal, read_manifest
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Reboot the targets without asking.")]
+Window = Annotated[
+    str | None, typer.Option("--deadline", metavar="TIME", help="Have the hosts restored within this, such as 4h.")
+]
 
 
 def _consent(given: bool) -> Callable[[str], None]:
@@ -49,7 +54,20 @@ def _hosts(inventory: Sequence[str]) -> Iterator[Sequence[str]]:
     tell("The lab is stopped.")
 
 
+def _conclude_rehearsal(folder: Path, problems: list[str], shown: Shown) -> None:
+    events = read_journal(folder)
+    took = {event["host"]: event["seconds"] for event in events if event.get("step") == "boot"}
+    passed = {event["host"]: took[event["host"]] for event in events if event["event"] == "host-rehearsed"}
+    lines = [f"{host}: the one-shot boot and the safety timer work. A trial boot took {s:.0f} s." for host, s in passed.items()]
+    show(shown, {"rehearsed": [{"host": host, "seconds": s} for host, s in passed.items()]}, "\n".join(lines))
+    if problems or not passed:
+        raise WorkError("\n".join(problems) or "the rehearsal did not finish")
+
+
 def _conclude(folder: Path, problems: list[str], shown: Shown, copy: Path | None = None) -> None:
+    if read_manifest(folder).get("rehearse"):
+        _conclude_rehearsal(folder, problems, shown)
+        return
     try:
         analysis = reports.analyse(folder)
         typer.echo(reports.render(analysis, shown.value).rstrip("\n"))
@@ -65,7 +83,9 @@ def _conclude(folder: Path, problems: list[str], shown: Shown, copy: Path | None
         raise WorkError("\n".join(problems))
 
 
+@with_access()
 def run(
+    access: Access,
     file: Annotated[Path | None, typer.Argument(metavar="[CAMPAIGN]", help="Default: the demo.")] = None,
     inventory: Inventory = None,
     out: Annotated[
@@ -76,31 +96,43 @@ def run(
     ] = None,
     smoke: Smoke = False,
     as_is: AsIs = False,
+    baseline_only: BaselineOnly = False,
+    rehearse: Annotated[
+        bool, typer.Option("--rehearse", help="Only one trial boot with each target's own kernel, and back.")
+    ] = False,
+    window: Window = None,
     yes: Yes = False,
     shown: Format = Shown.TEXT,
 ) -> None:
     """Run a campaign on your hosts, or with no inventory on the lab, and report."""
     from patchcost import campaign
     from patchcost.runner import conduct, folder
+    from patchcost.runner.deadline import Deadline
 
+    deadline = Deadline.parse(window)
+    if as_is + baseline_only + rehearse > 1:
+        raise InputError("give at most one of --as-is, --baseline-only and --rehearse")
     if inventory and file is None:
         raise InputError(
             "name a campaign for these hosts; `patchcost init` writes one. The demo is sized for the lab."
         )
-    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml", mode=campaign.Mode(smoke, as_is))
+    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml", mode=campaign.Mode(smoke, as_is, baseline_only, rehearse))
     path = folder.choose(out, loaded.campaign.name)
     consent = _consent(yes or loaded.campaign.boot == "none") if inventory else lambda _: None
+    access = answered(access) if inventory else access
     with _hosts(inventory or []) as sources:
-        problems = conduct.start(loaded, sources, path, consent, lab=not inventory)
+        problems = conduct.start(loaded, path, conduct.Terms(sources, consent, access, deadline, lab=not inventory))
     _conclude(path, problems, shown, report)
 
 
-def resume(path: Folder, inventory: Inventory = None, yes: Yes = False, shown: Format = Shown.TEXT) -> None:
+@with_access("limit")
+def resume(path: Folder, access: Access, inventory: Inventory = None, window: Window = None, yes: Yes = False, shown: Format = Shown.TEXT) -> None:
     """Continue a campaign after any interruption, repeating nothing that finished."""
-    from patchcost.runner import conduct
+    from patchcost.runner import conduct, resumption
     from patchcost.runner import status as standing
+    from patchcost.runner.deadline import Deadline
 
-    path, problems = path.absolute(), []
+    path, deadline, problems = path.absolute(), Deadline.parse(window), []
     sources = inventory or read_manifest(path)["inventory"]
     state = standing.read(path)["state"]
     if state == "running":
@@ -110,8 +142,10 @@ def resume(path: Folder, inventory: Inventory = None, yes: Yes = False, shown: F
     else:
         # In a script, the consent given to `run` stands.
         consent = _consent(yes or not sources or not sys.stdin.isatty())
+        access = access.over(read_manifest(path).get("access", {})).located()
+        access = answered(access) if sources else access
         with _hosts(sources) as hosts:
-            problems = conduct.resume(path, hosts, consent)
+            problems = resumption.resume(path, conduct.Terms(hosts, consent, access, deadline))
     _conclude(path, problems, shown)
 
 
@@ -123,13 +157,14 @@ def status(path: Folder, shown: Format = Shown.TEXT) -> None:
     show(shown, found, standing.describe(found, path))
 
 
-def restore(inventory: Inventory = None, shown: Format = Shown.TEXT) -> None:
+@with_access(*CONSENTS)
+def restore(access: Access, inventory: Inventory = None, shown: Format = Shown.TEXT) -> None:
     """Undo whatever a campaign left on these hosts, rebooting those that are in a trial."""
     from patchcost.runner import rescue
 
     if not inventory:
         raise InputError("restore needs the hosts' inventory: -i INVENTORY")
-    hosts = rescue.restore(inventory)
+    hosts = rescue.restore(inventory, answered(access))
     lines = [
         " ".join([f"{host['host']}: restored, after {host['owner']}.", *host["left"]])
         if host["restored"]

@@ -1,11 +1,13 @@
 """Where a workload lives on a target, and how its client gets there."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any, Self
 
+from patchcost.host import traffic
 from patchcost.host.facts import Facts
+from patchcost.host.sections import Sections
 from patchcost.workloads import Workload
 from patchcost.workloads.plan import plan
 
@@ -21,17 +23,35 @@ class Site:
     port: int
     address: str
     dial_port: int
+    # The load host's address, as the target sees it.
+    source: str = ""
+    quiet_ports: Sequence[int] = ()
+    quiet_peers: Sequence[str] = ()
+    allow_busy: bool = False
+    open_firewall: bool = False
 
     @classmethod
     def of(cls, facts: Facts, settings: Mapping[str, Any]) -> Self:
         bind = str(settings["bind_address"] or facts.ssh_address)
+        socket = facts.text("dial_source").split()
+        source = str(settings["load_address"] or (traffic.address(socket[1].partition(":")[0]) if socket else ""))
+        ssh_port = facts.text("ssh_connection").split()[3:]
         return cls(
             state_dir=str(settings["state_dir"]),
             bind=bind,
             port=int(settings["port"]),
             address=str(settings["dial_address"] or bind),
             dial_port=int(settings["dial_port"] or settings["port"]),
+            source=source,
+            quiet_ports=[int(port) for port in (*settings["quiet_ports"], settings["port"], *ssh_port)],
+            quiet_peers=[source, *facts.lines("addresses")],
+            allow_busy=bool(settings["allow_busy"]),
+            open_firewall=bool(settings["open_firewall"]),
         )
+
+    def serving(self, probe: Sections) -> str | None:
+        """The evidence that the target is serving others, unless that is allowed."""
+        return None if self.allow_busy else traffic.serving(probe, self.quiet_ports, self.quiet_peers)
 
     def plan(self, workload: Workload, secret: str, client_state_dir: str, target: str) -> dict[str, Any]:
         """Each target has a folder of its own on the load host; without one, it is what they all share."""
@@ -51,4 +71,12 @@ class Site:
             "dial_port": self.dial_port,
             "secret": secret,
         }
-        return plan(workload, variables)
+        made = plan(workload, variables)
+        # Where tools that were pushed from the controller are.
+        pushed = [f"{folder}/work/bin" for folder in dict.fromkeys((self.state_dir, client_state_dir))]
+        return {
+            **made,
+            "path": " ".join([*pushed, made["path"]]),
+            "opens": self.open_firewall and workload.serves,
+            "site": asdict(self),
+        }

@@ -23,6 +23,7 @@ class State:
     microcode: str | None
     hypervisor: str | None
     governor: str | None
+    turbo: bool | None
     os: str | None
     sysctl: dict[str, str]
 
@@ -84,6 +85,7 @@ def parse(probe: Sections) -> State:
         microcode=cpu.get("microcode"),
         hypervisor=hypervisor,
         governor=probe.text("governor") or None,
+        turbo={"0": True, "1": False}.get(probe.text("no_turbo"), {"0": False, "1": True}.get(probe.text("boost"))),
         os=probe.pairs("os_release").get("PRETTY_NAME", "").strip("\"'") or None,
         sysctl={name: " ".join(value.split()) for name, value in probe.under("sysctl").items() if value},
     )

@@ -1,10 +1,12 @@
 """Turn a package name or package files into a release and the packages that bring it."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 
 from patchcost.errors import WorkError
 
+LATEST = "latest"
 _VERSIONED = re.compile(r"linux-(image|modules|modules-extra)-(?:unsigned-)?(\d+\.\d+\.\d+.*?)(?:-unsigned)?")
 
 
@@ -60,11 +62,35 @@ def from_dnf(name: str, listing: str) -> Resolved:
     if not found:
         raise WorkError(f"dnf knows no kernel package {name} there")
     package, version = found[-1]
-    flavour = re.fullmatch(r"kernel-(rt|debug|64k)(-core)?", package)
-    return Resolved(version + (f"+{flavour[1]}" if flavour else ""), [f"{package}-{version}"])
+    kind = re.fullmatch(r"kernel-(rt|debug|64k)(-core)?", package)
+    return Resolved(version + (f"+{kind[1]}" if kind else ""), [f"{package}-{version}"])
 
 
-def from_name(name: str, family: str | None, listing: str) -> Resolved:
+def flavour(release: str) -> str:
+    """`cloud-amd64` of 6.1.0-9-cloud-amd64 or 6.12.9+deb13-cloud-amd64, and `generic` of 6.8.0-45-generic."""
+    return re.sub(r"^[^-]+(-\d[^-]*)?-?", "", release)
+
+
+def age(release: str) -> list[int]:
+    """Sorts releases, oldest first."""
+    return [int(number) for number in re.findall(r"\d+", release)]
+
+
+def _latest_from_apt(listing: str, running: str) -> Resolved:
+    metas = [n for n in _dependencies(listing) if n.startswith("linux-image-") and not _VERSIONED.fullmatch(n)]
+    found = []
+    for meta in metas:
+        with contextlib.suppress(WorkError):
+            found.append(from_apt(meta, listing))
+    if alike := [one for one in found if flavour(one.release) == flavour(running)]:
+        return max(alike, key=lambda one: age(one.release))
+    raise WorkError(f"apt knows no kernel package there of the same kind as {running}; name a `package`")
+
+
+def from_name(name: str, family: str | None, listing: str, running: str = "") -> Resolved:
+    """`latest` is the newest kernel of the same kind as the `running` release."""
+    if name == LATEST and family == "Debian":
+        return _latest_from_apt(listing, running)
     if family is None:
         raise WorkError("kernel packages are installed with apt or dnf, and this distribution has neither")
     return (from_apt if family == "Debian" else from_dnf)(name, listing)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from patchcost.lab.qemu import GUEST_ADDRESS, SERVICE_PORT, Guest
+from patchcost.lab.qemu import GATEWAY_ADDRESS, GUEST_ADDRESS, SERVICE_PORT, Guest
 
 
 def ssh_options(folder: Path) -> list[str]:
@@ -32,6 +32,7 @@ def _host(guest: Guest, folder: Path) -> dict[str, object]:
         variables["patchcost_bind_address"] = guest.link_address if guest.links else GUEST_ADDRESS
         if not guest.links:
             variables |= {"patchcost_dial_address": "127.0.0.1", "patchcost_dial_port": guest.service_port}
+            variables["patchcost_load_address"] = GATEWAY_ADDRESS
     return variables
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from patchcost.lab.host import OVMF
 
+GATEWAY_ADDRESS = "10.0.2.2"  # where forwarded connections seem to come from
 GUEST_ADDRESS = "10.0.2.15"
 SERVICE_PORT = 18080
 # Starting QEMU again takes half as long as a reset inside it, hence -no-reboot.

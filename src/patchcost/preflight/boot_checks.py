@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from patchcost import boot, cmdline
-from patchcost.campaign import Campaign, Kernel
+from patchcost import boot, cmdline, microcode
+from patchcost.campaign import Campaign, Kernel, Microcode
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
 from patchcost.kernels import bootable, packages
@@ -19,9 +19,10 @@ def _kernel_problems(kernel: Kernel, facts: Facts) -> Iterator[str]:
         yield from bootable.problems(facts, kernel.release)
     elif facts.family is None:
         yield "kernels are installed with apt or dnf, and this distribution has neither"
-    elif kernel.package:
+    # What `latest` came to was not looked up under its own name, and is known to be there.
+    elif kernel.package and f"package {kernel.package}" in facts.raw:
         try:
-            packages.from_name(kernel.package, facts.family, facts.raw.get(f"package {kernel.package}", ""))
+            packages.from_name(kernel.package, facts.family, facts.raw[f"package {kernel.package}"], facts.normal[0])
         except WorkError as error:
             yield str(error)
     elif kernel.files and Path(kernel.files[0]).suffix != _SUFFIXES[facts.family]:
@@ -30,6 +31,20 @@ def _kernel_problems(kernel: Kernel, facts: Facts) -> Iterator[str]:
         yield "Secure Boot is on, and a kernel built from source is not signed"
     elif kernel.source and kernel.base_config == "target" and not facts.text("config"):
         yield "its kernel's config is in neither /boot nor /proc; set `base_config`"
+
+
+def _microcode_problems(name: str, wanted: Microcode, facts: Facts) -> Iterator[str]:
+    if facts.state.hypervisor:
+        yield f"it is a virtual machine, whose microcode is its hypervisor's, so {name} cannot load any"
+        return
+    try:
+        cpu, suffix = microcode.Cpu.of(facts), Path(wanted.file or "").suffix
+        if wanted.file and suffix not in _SUFFIXES.values():
+            microcode.early_initrd(microcode.read(Path(wanted.file)), cpu)
+        elif facts.family is None or (wanted.file and suffix != _SUFFIXES[facts.family]):
+            yield f"it cannot unpack {wanted.label}; give {name} the update as a plain file"
+    except WorkError as error:
+        yield f"{name}: {error}"
 
 
 def _space_problems(facts: Facts, installs: int) -> Iterator[str]:
@@ -68,6 +83,8 @@ def problems(campaign: Campaign, host: Host) -> Iterator[str]:
         )
         if len(" ".join(args)) > cmdline.MAX_LENGTH:
             yield f"the command line of {name} would be over {cmdline.MAX_LENGTH} characters"
+        if variant.microcode:
+            yield from _microcode_problems(name, variant.microcode, facts)
         for key in () if variant.kernel else variant.sysctl:
             if key not in facts.state.sysctl:
                 yield f"it has no sysctl {key}, which {name} sets"

@@ -56,6 +56,7 @@ def _effect(variant: Variant, facts: Facts) -> tuple[object, ...]:
     own = {} if cmdline.token(facts.state.cmdline) else facts.state.sysctl
     return (
         None if same_kernel else variant.kernel,
+        variant.microcode,
         pti,
         sorted(argument for argument in args if not accounted_for(argument)),
         {name: value for name, value in variant.sysctl.items() if own.get(name) != value or not same_kernel},

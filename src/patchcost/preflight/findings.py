@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from patchcost import needs
+from patchcost.campaign import Kernel
 from patchcost.errors import WorkError
+from patchcost.host import managers
 from patchcost.host.facts import Facts
 from patchcost.host.site import Site
 
@@ -19,9 +22,33 @@ class Host:
     probe_error: str = ""
     task_files: dict[str, str] = field(default_factory=dict)
     safety_seconds: int = 600
+    groups: list[str] = field(default_factory=list)
+    drives: int = 1
+    hold_managers: bool = False
+    install_python: bool = False
+    has_power_cycle: bool = False
+
+    # What preflight makes of it.
     boot_method: str | None = None
+    kernels: dict[str, Kernel] = field(default_factory=dict)
+    up_to_date: bool = False
+    class_detail: str = ""
+    variants: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def host_class(self) -> str:
+        return self.facts.host_class + (f" ({self.class_detail})" if self.class_detail else "")
+
+    @property
+    def held_units(self) -> list[str]:
+        return [unit for one in managers.find(self.facts) for unit in one.units] if self.hold_managers else []
+
+    @property
+    def python(self) -> list[str]:
+        """The package to install for its drain tasks, if any."""
+        return (self.install_python and self.task_files.get("drain") and needs.python(self.facts)) or []
 
     def held_by(self, campaign_id: str) -> bool:
         return self.facts.record is not None and self.facts.record.campaign == campaign_id
@@ -31,6 +58,8 @@ class Host:
 class Findings:
     hosts: dict[str, Host] = field(default_factory=dict)
     problems: list[tuple[str, str]] = field(default_factory=list)
+    unreachable: set[str] = field(default_factory=set)
+    advice: list[str] = field(default_factory=list)
 
     @property
     def targets(self) -> list[Host]:
@@ -47,7 +76,7 @@ class Findings:
         for host in self.hosts.values():
             lines += [f"{host.name}: skipping {name}: {why}" for name, why in host.skipped.items()]
             lines += [f"{host.name}: warning: {warning}" for warning in host.warnings]
-        return lines
+        return lines + self.advice
 
     def require(self) -> None:
         if count := len(self.problems):

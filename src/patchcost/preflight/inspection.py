@@ -1,17 +1,24 @@
 """Run the preflight playbook, and judge what it brings back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from patchcost import boot
-from patchcost.campaign import Loaded
+from patchcost.campaign import Kernel, Loaded
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts, controller_boot_id
 from patchcost.host.site import Site
 from patchcost.playbooks import Outcome, Playbooks
-from patchcost.preflight import boot_checks, differ, workload_checks
+from patchcost.preflight import boot_checks, differ, kernel_choice, site_checks, workload_checks
 from patchcost.preflight.findings import Findings, Host
+from patchcost.yamlfile import suggestion
 from patchcost_analysis.errors import InputError
+
+_AS_REPORTED = (
+    *("probe_error", "task_files", "safety_seconds", "groups", "drives"),
+    *("hold_managers", "install_python", "has_power_cycle"),
+)
+Pinned = Mapping[str, Mapping[str, Kernel]]
 
 
 def _collect(outcome: Outcome, needs_load_host: bool) -> Findings:
@@ -25,19 +32,19 @@ def _collect(outcome: Outcome, needs_load_host: bool) -> Findings:
                 facts=Facts(report["facts"]),
                 site=Site(**report["site"]),
                 load_host=report["load_host"] if needs_load_host else "",
-                probe_error=report["probe_error"],
-                task_files=report["task_files"],
-                safety_seconds=report["safety_seconds"],
+                **{key: report[key] for key in _AS_REPORTED},
             )
         elif (failure := outcome.failure(name)) and (report["target"] or needs_load_host):
             what = "cannot be reached" if failure.unreachable else f'"{failure.task}" failed'
             findings.problems.append((name, f"{what}: {failure.cause}"))
+            findings.unreachable.update([name] * failure.unreachable)
     return findings
 
 
 def _access_problems(host: Host, reboots: bool) -> Iterator[str]:
     if host.probe_error:
-        yield f"cannot become root: {host.probe_error}"
+        hint = ". Pass --ask-become-pass or --become-password-file" * ("Missing" in host.probe_error)
+        yield f"cannot become root: {host.probe_error}{hint}"
     elif reboots and not host.facts.root:
         yield "rebooting takes root; do not set `ansible_become: false` for it"
     elif not host.facts.text("state_writable"):
@@ -62,7 +69,7 @@ def _identity_problems(host: Host, findings: Findings, reboots: bool) -> Iterato
 
 
 def _target_problems(loaded: Loaded, host: Host, findings: Findings) -> Iterator[str]:
-    campaign, reboots = loaded.campaign, loaded.campaign.boot != "none"
+    campaign, reboots = kernel_choice.campaign_on(loaded.campaign, host), loaded.campaign.boot != "none"
     identity = list(_identity_problems(host, findings, reboots))
     yield from identity
     yield from _access_problems(host, reboots)
@@ -71,23 +78,31 @@ def _target_problems(loaded: Loaded, host: Host, findings: Findings) -> Iterator
     yield from workload_checks.target_problems(
         host, findings.hosts.get(host.load_host), loaded.workloads, campaign.boot
     )
+    yield from site_checks.problems(campaign.tuning, host)
     for name, path in host.task_files.items():
         if path and not Path(path).is_file():
             yield f"its {name} tasks, {path}, do not exist"
 
 
 def _plan_target(loaded: Loaded, host: Host) -> None:
-    campaign = loaded.campaign
+    campaign = kernel_choice.campaign_on(loaded.campaign, host)
     method = boot.choose(campaign.boot, host.facts)
     host.boot_method = method.name if method else None
-    host.warnings += workload_checks.warnings(host, loaded.workloads)
+    host.warnings += [*workload_checks.warnings(host, loaded.workloads), *site_checks.warnings(host)]
     if campaign.boot != "none":
         host.skipped = differ.skipped(campaign, host.facts)
         host.warnings += [*differ.warnings(campaign, host.facts), *boot_checks.warnings(campaign, host.facts)]
+    for name in loaded.campaign.variants:
+        if name not in campaign.variants:
+            host.skipped[name] = "it names no kernel for any of this host's groups"
+        elif name in host.skipped and name in host.kernels and host.up_to_date:
+            host.skipped[name] = f"it runs the latest kernel already, {host.facts.normal[0]}"
+    host.variants = [name for name in loaded.campaign.variants if name not in host.skipped]
 
 
-def judge(loaded: Loaded, findings: Findings, campaign_id: str = "") -> None:
+def judge(loaded: Loaded, findings: Findings, campaign_id: str = "", pinned: Pinned | None = None) -> None:
     """Hosts that `campaign_id` holds already were judged when it took them."""
+    findings.problems += kernel_choice.settle(loaded.campaign, findings.targets, pinned or {})
     for host in findings.hosts.values():
         problems: list[str] = []
         try:
@@ -101,6 +116,12 @@ def judge(loaded: Loaded, findings: Findings, campaign_id: str = "") -> None:
         except WorkError as error:
             problems.append(str(error))
         findings.problems += [(host.name, problem) for problem in dict.fromkeys(problems)]
+    strangers = [host.name for host in findings.targets if not site_checks.is_familiar(host)]
+    if strangers and loaded.campaign.boot != "none" and not loaded.mode.rehearse:
+        findings.advice.append(
+            f"patchcost's own tests have never booted a platform like that of {strangers[0]}. "
+            "Try `patchcost run --rehearse` first, on one host whose console you can reach."
+        )
     others = len(loaded.campaign.variants) - 1
     if others and findings.targets and all(len(host.skipped) == others for host in findings.targets):
         first = findings.targets[0]
@@ -111,14 +132,18 @@ def judge(loaded: Loaded, findings: Findings, campaign_id: str = "") -> None:
 
 
 def gather(playbooks: Playbooks, variables: dict[str, object]) -> Outcome:
-    outcome = playbooks.run("preflight", variables)
+    targets, load_hosts = playbooks.groups() if playbooks.access.limit else ([], [])
+    outcome = playbooks.run("preflight", variables, [*targets, *load_hosts])
+    for name, report in outcome.reports.items() if targets else ():
+        report["target"] = name in targets
     if not any(report["target"] for report in outcome.reports.values()):
         raise InputError(f"{', '.join(playbooks.inventory)}: the group `targets` has no hosts")
     return outcome
 
 
-def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "") -> Findings:
-    campaign, kernels = loaded.campaign, loaded.campaign.kernels.values()
+def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "", pinned: Pinned | None = None) -> Findings:
+    campaign = loaded.campaign
+    kernels = [one for kernel in campaign.kernels.values() for one in kernel.choices]
     variables: dict[str, object] = {
         "patchcost_workloads": [workload.use for workload in loaded.workloads],
         "patchcost_kernels": [kernel.model_dump(exclude_defaults=True) for kernel in kernels],
@@ -138,5 +163,9 @@ def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "") -> Find
             findings.problems.append(
                 (host.name, f"its `patchcost_loadgen`, {host.load_host}, is not in `loadgens`")
             )
-    judge(loaded, findings, campaign_id)
+    groups = {"all", *(group for report in outcome.reports.values() for group in report.get("all_groups", ()))}
+    for name, kernel in campaign.kernels.items() if findings.hosts else ():
+        for group in kernel.groups.keys() - groups:
+            findings.problems.append(("inventory", f"{name} names the group `{group}`. {suggestion(group, sorted(groups))}"))
+    judge(loaded, findings, campaign_id, pinned)
     return findings

@@ -1,23 +1,27 @@
 """What the targets' state machines share."""
 
 import getpass
+import math
 import secrets
 import socket
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from patchcost import store
-from patchcost.campaign import Loaded
+from patchcost.campaign import Kernel, Loaded
 from patchcost.playbooks import Outcome, Playbooks
 from patchcost.preflight import Findings, Host
+from patchcost.runner import folder
+from patchcost.runner.deadline import Deadline
+from patchcost.runner.dispatch import Dispatcher, pools
+from patchcost.runner.estimate import Estimate
 from patchcost.runner.history import History
 from patchcost.runner.journal import CannotSave, Journal
 from patchcost.runner.progress import Progress
-from patchcost.runner.schedule import Schedule
 
 
 @dataclass
@@ -26,17 +30,41 @@ class Context:
     folder: Path
     loaded: Loaded
     findings: Findings
-    schedule: Schedule
     journal: Journal
     playbooks: Playbooks
     progress: Progress
     stop: threading.Event
-    # A load host drives one target at a time.
-    leases: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
+    deadline: Deadline
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
 
+    # Host → variant → its kernel, with any source built.
+    kernels: dict[str, dict[str, Kernel]] = field(default_factory=dict)
+    looking: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self.leases = {host.name: threading.Semaphore(host.drives) for host in self.findings.load_hosts}
+        order = folder.read_schedule(self.folder)
+        described = {host: folder.read_host(self.folder, host) for host in order}
+        self.classes = {host: str(found["host_class"]) for host, found in described.items()}
+        kinds = {
+            host: host if self.loaded.campaign.each_host else (found["host_class"], *found["skipped"])
+            for host, found in described.items()
+        }
+        save = partial(folder.write_schedule, self.folder)
+        self.dispatcher = Dispatcher(order, pools(kinds), self.loaded.campaign.most_blocks, self.history, save)
+
     def history(self, host: str) -> History:
-        return History(list(self.journal.events), host)
+        return History(self.journal.of(host), host)
+
+    def estimate(self, host: str) -> Estimate:
+        return Estimate.of(self.loaded, self.findings.hosts[host], self.history(host))
+
+    def show_plan(self) -> None:
+        """After blocks have moved or gone."""
+        left = self.dispatcher.left()
+        total = sum(len(block) for blocks in self.dispatcher.order.values() for block in blocks)
+        first = next((host for host in left if host in self.findings.hosts), None)
+        self.progress.plan(total, left, self.estimate(first).trial if first else 0)
 
     def client_state_dir(self, host: Host) -> str:
         return self.findings.hosts.get(host.load_host, host).site.state_dir
@@ -46,7 +74,7 @@ class Context:
         try:
             self.journal.write(event, **keys)
         except CannotSave:
-            self.journal.events.append({"time": store.now(), "event": event, **keys})
+            self.journal.keep({"time": store.now(), "event": event, **keys})
 
     def note(self, host: str, text: str, **keys: object) -> None:
         if not any(event.get("text") == text for event in self.history(host).events):
@@ -63,8 +91,9 @@ class Context:
         return {"claim_owner": owner, "claim_results": str(self.folder)}
 
     def play(
-        self, name: str, host: str, variables: Mapping[str, object], *, stoppable: bool = True
+        self, name: str, host: str, variables: Mapping[str, object], *, stoppable: bool = True, step: Mapping[str, object] | None = None
     ) -> Outcome:
+        """`step` adds to, or changes, the journal's event of the time that it took."""
         common = {
             "patchcost_campaign_id": self.campaign_id,
             "patchcost_boot": self.loaded.campaign.boot,
@@ -75,12 +104,14 @@ class Context:
             "workload_secret": self.secret,
         }
         started = time.monotonic()
+        until = started + (self.deadline.spare(self.estimate(host)) if host in self.classes else math.inf)
         outcome = self.playbooks.run(
             name,
             {**common, **variables},
             [host],
             on_task=lambda task: self.progress.task(host, task),
-            cancelled=lambda: stoppable and self.stop.is_set(),
+            cancelled=lambda: stoppable and (self.stop.is_set() or time.monotonic() > until),
         )
-        self.try_to_record("step", host=host, step=name, seconds=round(time.monotonic() - started, 1))
+        took = {"step": name, "seconds": round(time.monotonic() - started, 1), "ok": not outcome.failures}
+        self.try_to_record("step", host=host, **{**took, **(step or {})})
         return outcome

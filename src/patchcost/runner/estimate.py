@@ -1,24 +1,125 @@
-"""How long a campaign will take, before any reboot has been timed."""
+"""How long a campaign takes on a host, from what its reboots and SSH calls took the last time."""
 
+import contextlib
+import hashlib
+import heapq
+import json
+import statistics
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from patchcost import needs, paths, store
 from patchcost.campaign import Loaded
+from patchcost.preflight import Host
+from patchcost.runner.history import History
+from patchcost.workloads import Workload
 
-REBOOT_SECONDS = 60
-_STEP_SECONDS = 1.5  # around each warm-up and run
-
-
-def trial_seconds(loaded: Loaded) -> float:
-    runs = loaded.campaign.runs
-    steps = sum(len(workload.cases) * (runs + 1) for workload in loaded.workloads)
-    under_load = sum(workload.seconds(runs) for workload in loaded.workloads)
-    return under_load + steps * _STEP_SECONDS + (0 if loaded.campaign.boot == "none" else REBOOT_SECONDS)
+_START_CALLS = 3  # what starting a playbook costs, in calls
+_PREPARE_CALLS, _RESTORE_CALLS = 8, 8
+_PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
 
 
-def reboots(loaded: Loaded, trials: int) -> int:
-    """The rehearsal and the return to the normal boot are two more."""
-    return 0 if loaded.campaign.boot == "none" else trials + 2
+@dataclass(frozen=True)
+class Pace:
+    """Seconds from one trial boot's start to its proven state, and for one call to the host."""
+
+    boot: float = 60
+    call: float = 0.7
+    known: bool = False
 
 
-def host_seconds(loaded: Loaded, trials: int) -> float:
-    profiled = min(trials, len(loaded.campaign.variants)) if loaded.campaign.profile else 0
-    profiles = profiled * sum(workload.seconds(runs=1) for workload in loaded.workloads)
-    return trials * trial_seconds(loaded) + profiles + min(2, reboots(loaded, trials)) * REBOOT_SECONDS
+def _calls(workload: Workload, runs: int) -> int:
+    each_case = 1 + bool(workload.definition.pilot_operations) + runs * (4 if workload.needs_load_host else 2)
+    return _START_CALLS + 2 + workload.serves + len(workload.cases) * each_case
+
+
+def _file(host: Host) -> Path:
+    key = hashlib.sha256(repr((host.name, host.facts.host_class, host.boot_method)).encode()).hexdigest()
+    return paths.cache("pace") / f"{key[:24]}.json"
+
+
+def _remembered(host: Host) -> Pace:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        return Pace(**json.loads(_file(host).read_text()))
+    return Pace(boot=3) if host.boot_method == "none" else Pace()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    loaded: Loaded
+    host: Host
+    pace: Pace
+
+    @classmethod
+    def of(cls, loaded: Loaded, host: Host, history: History | None = None) -> "Estimate":
+        """What this campaign has seen of the host so far beats what an earlier one saw."""
+        pace, workloads = _remembered(host), {workload.name: workload for workload in loaded.workloads}
+        if history and (boots := history.steps("boot")):
+            pace = replace(pace, boot=statistics.median(step["seconds"] for step in boots), known=True)
+        measured = [(s["seconds"], workloads[s["workload"]]) for s in history.steps("measure")] if history else []
+        if measured:
+            runs = loaded.campaign.runs
+            spare = sum(seconds - workload.seconds(runs) for seconds, workload in measured)
+            pace = replace(pace, call=max(spare, 0) / sum(_calls(workload, runs) for _, workload in measured))
+        return cls(loaded, host, pace)
+
+    def remember(self) -> None:
+        with contextlib.suppress(OSError):
+            store.write_json(_file(self.host), asdict(self.pace))
+
+    @property
+    def _reboot(self) -> float:
+        return 0 if self.loaded.campaign.boot == "none" else self.pace.boot
+
+    def _workloads(self, runs: int) -> float:
+        return sum(one.seconds(runs) + _calls(one, runs) * self.pace.call for one in self.loaded.workloads)
+
+    @property
+    def trial(self) -> float:
+        return self.pace.boot + self._workloads(self.loaded.campaign.runs)
+
+    @property
+    def block(self) -> float:
+        return self.trial * len(self.host.variants)
+
+    @property
+    def prepare(self) -> float:
+        """With the rehearsal, and the profiled runs, which are made once too."""
+        loaded, host = self.loaded, self.host
+        packages = set(needs.missing(host.facts, loaded.workloads, "target").values())
+        kernels = {repr(kernel) for kernel in host.kernels.values() if not kernel.release}
+        profiles = len(host.variants) * self._workloads(runs=1) if loaded.campaign.profile else 0
+        calls = _START_CALLS + _PREPARE_CALLS + 5 * len(loaded.workloads)
+        installing = len(packages) * _PACKAGE_SECONDS + len(kernels) * _KERNEL_SECONDS
+        return calls * self.pace.call + installing + self._reboot + profiles
+
+    @property
+    def restore(self) -> float:
+        kernels = any(not kernel.release for kernel in self.host.kernels.values())
+        return _RESTORE_CALLS * self.pace.call + self._reboot + kernels * _KERNEL_SECONDS / 2
+
+    def reboots(self, trials: int) -> int:
+        """The rehearsal and the return to the normal boot are two more."""
+        return 0 if self.loaded.campaign.boot == "none" else trials + 2
+
+    def whole(self, trials: int) -> float:
+        return self.prepare + trials * self.trial + self.restore
+
+    def driven(self, trials: int) -> float:
+        """The time for which it holds its load host."""
+        runs, driven = self.loaded.campaign.runs, [w for w in self.loaded.workloads if w.needs_load_host]
+        return trials * sum(one.seconds(runs) + _calls(one, runs) * self.pace.call for one in driven)
+
+
+def campaign_seconds(work: Iterable[tuple[Estimate, int]], drives: Mapping[str, int]) -> float:
+    """From each host's estimate and trials: as long as `max_parallel` or the busiest load host makes it."""
+    hosts = list(work)
+    slots = [0.0] * min(len(hosts), hosts[0][0].loaded.campaign.max_parallel or len(hosts))
+    queues: dict[str, float] = {}
+    for estimate, trials in hosts:
+        heapq.heapreplace(slots, slots[0] + estimate.whole(trials))
+        if name := estimate.host.load_host:
+            waited = queues.get(name, estimate.whole(0) + estimate.pace.boot)
+            queues[name] = waited + estimate.driven(trials) / drives.get(name, 1)
+    return max(*slots, *queues.values(), 0)

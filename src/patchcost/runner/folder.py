@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from patchcost import mitigations, store
-from patchcost.campaign import Loaded, Mode, load
+from patchcost.access import Access
+from patchcost.campaign import Kernel, Loaded, Mode, load
 from patchcost.preflight import Findings, Host
-from patchcost.runner import schedule
+from patchcost.runner.journal import CannotSave
 from patchcost.runner.schedule import Schedule, Trial
 from patchcost.workloads import Workload
+from patchcost_analysis import looks
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.results import FORMAT, read_manifest
 
@@ -48,7 +50,7 @@ def _workload(workload: Workload) -> dict[str, Any]:
     return {"use": workload.folder.name, "params": workload.params, "cases": cases, **own}
 
 
-def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
+def _manifest(loaded: Loaded, targets: list[Host], inventory: Sequence[str], access: Access) -> dict[str, Any]:
     campaign = loaded.campaign
     return {
         "format": FORMAT,
@@ -57,11 +59,14 @@ def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
         "created": store.now(),
         "patchcost": version("patchcost"),
         "inventory": list(inventory),
+        "access": access.saved,
         "campaign_folder": str(loaded.folder),
         "boot": campaign.boot,
         "baseline": campaign.baseline,
         "margin_pct": campaign.margin,
-        "blocks": campaign.blocks,
+        "blocks": campaign.most_blocks,
+        **({"looks": looks.plan()} if campaign.blocks == "auto" else {}),
+        "tuning": campaign.tuning.model_dump(exclude_none=True),
         "runs": campaign.runs,
         "attribution": campaign.attribution,
         "profile": campaign.profile,
@@ -71,7 +76,8 @@ def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
                 **variant.model_dump(
                     include={"boot_args", "remove_args", "sysctl", "control", "description"}
                 ),
-                "kernel": variant.kernel.label if variant.kernel else None,
+                "kernel": ", ".join(dict.fromkeys(h.kernels[name].label for h in targets if name in h.kernels)) or None,
+                "microcode": variant.microcode and variant.microcode.label,
                 "exposes": mitigations.exposes(variant.boot_args),
             }
             for name, variant in campaign.variants.items()
@@ -83,7 +89,7 @@ def _manifest(loaded: Loaded, inventory: Sequence[str]) -> dict[str, Any]:
 def reload(folder: Path) -> Loaded:
     """The campaign that a results folder was started with."""
     manifest = read_manifest(folder)
-    mode = Mode(bool(manifest.get("smoke")), bool(manifest.get("as_is")))
+    mode = Mode(**{key: bool(manifest.get(key)) for key in asdict(Mode())})
     loaded = load(folder / "campaign.yml", Path(manifest["campaign_folder"]), mode)
     for workload in loaded.workloads:
         if manifest["workloads"][workload.name].get("digest") != _workload(workload).get("digest"):
@@ -102,49 +108,56 @@ def _describe(host: Host) -> dict[str, Any]:
     return {
         "host": host.name,
         "role": "target" if host.is_target else "loadgen",
-        "host_class": host.facts.host_class,
+        "host_class": host.host_class,
         "emulated": host.facts.emulated,
         "boot_method": host.boot_method,
         "state": asdict(host.facts.state),
+        "kernels": {name: kernel.model_dump(exclude_defaults=True) for name, kernel in host.kernels.items()},
         "skipped": host.skipped,
         "warnings": host.warnings,
     }
 
 
-def plan(loaded: Loaded, findings: Findings, seed: int) -> Schedule:
-    """A host on which only the baseline is left has nothing to compare, and is not touched."""
-    variants = loaded.campaign.variants
-    chosen = {host.name: [name for name in variants if name not in host.skipped] for host in findings.targets}
-    useful = {host: names for host, names in chosen.items() if len(names) > 1 or len(variants) == 1}
-    return schedule.make(useful, loaded.campaign.blocks, seed)
-
-
 def create(
-    folder: Path, loaded: Loaded, findings: Findings, order: Schedule, seed: int, inventory: Sequence[str]
+    folder: Path, loaded: Loaded, findings: Findings, order: Schedule, seed: int, inventory: Sequence[str], access: Access
 ) -> None:
     try:
         store.write_text(folder / "campaign.yml", loaded.text)
         store.write_json(folder / "schedule.json", {"seed": seed, "hosts": order})
         for host in (*findings.targets, *findings.load_hosts):
             store.write_json(_host_path(folder, host.name), _describe(host))
-        store.write_json(folder / "manifest.json", _manifest(loaded, inventory))
+        store.write_json(folder / "manifest.json", _manifest(loaded, findings.targets, inventory, access))
     except OSError as error:
         raise InputError(f"{folder}: results cannot be written here: {error.strerror}") from None
 
 
-def _read(path: Path, key: str) -> Any:
+def _read(path: Path, *keys: str) -> dict[str, Any]:
     try:
-        return json.loads(path.read_text())[key]
+        found = dict(json.loads(path.read_text()))
+        return found | {key: found[key] for key in keys}
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: missing or damaged ({error})") from None
 
 
 def read_schedule(folder: Path) -> Schedule:
-    return dict(_read(folder / "schedule.json", "hosts"))
+    return dict(_read(folder / "schedule.json", "hosts")["hosts"])
 
 
-def first_state(folder: Path, host: str) -> dict[str, Any]:
-    return dict(_read(_host_path(folder, host), "state"))
+def write_schedule(folder: Path, order: Schedule) -> None:
+    path = folder / "schedule.json"
+    try:
+        store.write_json(path, {**_read(path), "hosts": order})
+    except OSError as error:
+        raise CannotSave(f"cannot write {path}: {error.strerror}") from None
+
+
+def read_host(folder: Path, host: str) -> dict[str, Any]:
+    """As preflight first found it."""
+    return _read(_host_path(folder, host), "host_class", "state", "skipped")
+
+
+def kernels(folder: Path, host: str) -> dict[str, Kernel]:
+    return {name: Kernel.model_validate(keys) for name, keys in read_host(folder, host).get("kernels", {}).items()}
 
 
 def trial_path(folder: Path, trial: Trial, attempt: int) -> Path:

@@ -21,6 +21,17 @@ class History:
     def _of(self, trial: Trial, *names: str) -> list[Event]:
         return self._named(*names, block=trial.block, variant=trial.variant)
 
+    def has(self, name: str) -> bool:
+        return bool(self._named(name))
+
+    def steps(self, name: str) -> list[Event]:
+        """Those that went well, and so took their usual time."""
+        return self._named("step", step=name, ok=True)
+
+    def last_block(self) -> int:
+        """The last that was begun, or 0."""
+        return max((int(event["block"]) for event in self._named("trial-started", "trial-failed")), default=0)
+
     def since_restored(self, name: str) -> list[Event]:
         """Restoring undoes preparation, so only what came after it still holds."""
         restored = [index for index, event in enumerate(self.events) if event["event"] == "host-restored"]
@@ -70,6 +81,11 @@ class History:
         failed = [e for e in self._named("trial-failed", variant=variant) if e["kind"] in ("boot", "state")]
         allowed = 1 if self._named("trial-booted", variant=variant) else 0
         return str(failed[-1]["reason"]) if len(failed) > allowed else None
+
+    def never_booted(self, variant: str) -> str | None:
+        """Why the variant has not come up here, if it was tried and never has."""
+        failed = self._named("trial-failed", variant=variant, kind="boot")
+        return str(failed[-1]["reason"]) if failed and not self._named("trial-booted", variant=variant) else None
 
     def is_half_done(self, block: int) -> bool:
         return bool(self._named("workload-finished", block=block))

@@ -43,6 +43,18 @@ class Journal:
         self._size = self._path.read_bytes().rfind(b"\n") + 1
         self._file.truncate(self._size)
         self.events: list[dict[str, Any]] = read_journal(folder)
+        self._by_host: dict[str, list[dict[str, Any]]] = {}
+        for event in self.events:
+            self._by_host.setdefault(event.get("host", ""), []).append(event)
+
+    def of(self, host: str) -> list[dict[str, Any]]:
+        """One host's events; for "", those of none."""
+        return list(self._by_host.get(host, ()))
+
+    def keep(self, entry: dict[str, Any]) -> None:
+        """In memory alone."""
+        self.events.append(entry)
+        self._by_host.setdefault(entry.get("host", ""), []).append(entry)
 
     def close(self) -> None:
         self._file.close()
@@ -61,4 +73,4 @@ class Journal:
                 self._file.truncate(self._size)
                 raise CannotSave(f"cannot write {self._path}: {error.strerror}") from None
             self._size += len(line)
-            self.events.append(entry)
+            self.keep(entry)

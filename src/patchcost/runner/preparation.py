@@ -2,23 +2,34 @@
 
 import secrets
 from collections.abc import Mapping
+from typing import Any
 
 from patchcost import needs
 from patchcost.campaign import Kernel
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
+from patchcost.kernels import build
 from patchcost.preflight import Host
 from patchcost.runner.context import Context
 from patchcost.workloads.model import Side
+
+
+def require_idle(proof: Mapping[str, Any]) -> None:
+    """A reboot starts a host's services again, and traffic may follow."""
+    if proof["serving"]:
+        raise WorkError(
+            f"after a reboot it is serving traffic ({proof['serving']}). Keep it out of service, or pass --allow-busy"
+        )
 
 
 def _rehearse(context: Context, host: Host) -> None:
     """The one-shot and the safety timer must be seen to work before any untried kernel depends on them."""
     context.progress.doing(host.name, "rehearsing the one-shot boot with its own kernel")
     context.journal.write("host-rehearsing", host=host.name)
-    failure = context.play("boot", host.name, {"boot_token": secrets.token_hex(8)}).failure(host.name)
-    if failure:
+    outcome = context.play("boot", host.name, {"boot_token": secrets.token_hex(8)})
+    if failure := outcome.failure(host.name):
         raise WorkError(f"the rehearsal with its own kernel failed, so no variant was tried. {failure}")
+    require_idle(outcome.reports[host.name]["proof"])
     context.journal.write("host-rehearsed", host=host.name)
 
 
@@ -47,8 +58,24 @@ def _install_kernels(context: Context, host: Host, kernels: Mapping[str, Kernel]
         context.journal.write("kernel-installed", host=host.name, variant=variant, release=release)
 
 
-def fetch_artifacts(context: Context, host: Host) -> None:
-    """Into the controller's cache, before any host is taken out of service."""
+def _stage_microcode(context: Context, host: Host) -> None:
+    for name in host.variants:
+        if wanted := context.loaded.campaign.variants[name].microcode:
+            context.progress.doing(host.name, f"staging the microcode of {name}")
+            variables = {"microcode_spec": wanted.model_dump(exclude_none=True)}
+            staged = context.play("microcode", host.name, variables).require().reports[host.name]
+            context.journal.write("microcode-staged", host=host.name, variant=name, **staged)
+
+
+def gather(context: Context, host: Host) -> None:
+    """Build the host's kernels and fetch its artifacts, into the controller's cache. No host is touched."""
+    if host.name in context.kernels or context.history(host.name).since_restored("host-prepared"):
+        return
+    built = {
+        name: build.package(kernel, host.facts, context.playbooks, context.progress.say, context.stop.is_set)
+        for name, kernel in host.kernels.items()
+        if name in host.variants
+    }
     sides: list[Side] = ["target"] if host.is_target else []
     if host in context.findings.load_hosts:
         sides.append("client")
@@ -57,13 +84,25 @@ def fetch_artifacts(context: Context, host: Host) -> None:
             context.progress.doing(host.name, f"fetching what {workload.name} needs, unless it is cached")
             needs.archives(host.facts, workload, side)
     context.progress.doing(host.name, None)
+    context.kernels[host.name] = built
 
 
-def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None:
+def _hold_seconds(context: Context, host: Host) -> int:
+    """Generously past the end of the current boot."""
+    if not host.held_units:
+        return 0
+    estimate, campaign = context.estimate(host.name), context.loaded.campaign
+    blocks = campaign.most_blocks if campaign.boot == "none" else 0
+    return round(3600 + 2 * (estimate.prepare + blocks * estimate.block))
+
+
+def prepare(context: Context, host: Host) -> None:
     """Does only what the journal does not show as done."""
     history = context.history(host.name)
     if history.since_restored("host-prepared"):
         return
+    gather(context, host)
+    kernels = context.kernels[host.name]
     context.journal.write("host-preparing", host=host.name)
     rehearsed = history.since_restored("host-rehearsed")
     if not rehearsed:
@@ -72,6 +111,10 @@ def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None
         )
         variables = {
             "patchcost_workloads": [workload.use for workload in context.loaded.workloads],
+            "managers_units": host.held_units,
+            "managers_seconds": _hold_seconds(context, host),
+            "drain_packages": host.python,
+            "workload_pin": context.loaded.campaign.tuning.pin or "",
             "patchcost_profile": context.loaded.campaign.profile,
             "workload_client_state_dir": context.client_state_dir(host),
             "patchcost_kernels": [kernel.model_dump(exclude_defaults=True) for kernel in kernels.values()],
@@ -81,6 +124,7 @@ def prepare(context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None
         if not rehearsed:
             _rehearse(context, host)
         _install_kernels(context, host, kernels)
+        _stage_microcode(context, host)
     context.journal.write("host-prepared", host=host.name)
     context.progress.doing(host.name, None)
 

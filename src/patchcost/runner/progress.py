@@ -12,6 +12,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+_SHOWN = 12
+
 
 def duration(seconds: float) -> str:
     minutes = round(seconds / 60)
@@ -47,12 +49,14 @@ class Progress:
 
     def __rich__(self) -> Text:
         with self._lock:
-            lines = [f"{self._line(host)}  {self._tasks.get(host, '')}" for host in self._doing]
+            lines = [f"{self._line(host)}  {self._tasks.get(host, '')}" for host in list(self._doing)[:_SHOWN]]
+            lines += [f"and {len(self._doing) - _SHOWN} more hosts"] * (len(self._doing) > _SHOWN)
         return Text("\n".join(lines), no_wrap=True, overflow="ellipsis")
 
     def plan(self, total: int, left: Mapping[str, int], trial_seconds: float) -> None:
-        self._total, self._left, self._guess = total, dict(left), trial_seconds
-        self._begun = total - sum(left.values())
+        with self._lock:
+            self._total, self._left, self._guess = total, dict(left), trial_seconds
+            self._begun = total - sum(left.values()) + sum(bool(left[host]) for host in self._current)
 
     def seconds_left(self) -> float:
         each = statistics.median(self._took) if self._took else self._guess
@@ -96,6 +100,6 @@ class Progress:
     def end_trial(self, host: str, typical: bool) -> None:
         with self._lock:
             _, since = self._current.pop(host)
-            self._left[host] -= 1
+            self._left[host] = max(0, self._left[host] - 1)
             if typical:
                 self._took.append(time.monotonic() - since)

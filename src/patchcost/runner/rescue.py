@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from patchcost import preflight
+from patchcost.access import Access
 from patchcost.errors import WorkError
 from patchcost.host.facts import Facts
 from patchcost.host.undo import Record
 from patchcost.playbooks import Playbooks
 from patchcost.runner import journal, signals
-from patchcost.runner.conduct import restore_command
 from patchcost.runner.progress import Progress
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.results import read_manifest
@@ -35,9 +35,12 @@ def _tell_journal(folder: Path, host: str, left: list[str]) -> None:
         book.write("host-restored", host=host, left=left)
 
 
-def restore(inventory: Sequence[str]) -> list[dict[str, Any]]:
-    with Playbooks(inventory) as playbooks:
-        found = preflight.gather(playbooks, {}).reports
+def restore(inventory: Sequence[str], access: Access) -> list[dict[str, Any]]:
+    with Playbooks(inventory, access=access) as playbooks:
+        everyone = preflight.gather(playbooks, {"preflight_target": False}).reports
+        # Here a limit holds for load hosts too: another campaign may be using them.
+        chosen = playbooks.matched() if access.limit else list(everyone)
+        found = {host: report for host, report in everyone.items() if host in chosen}
         folders = {}
         for host, report in found.items():
             record = Facts(report.get("facts", {})).record
@@ -49,13 +52,14 @@ def restore(inventory: Sequence[str]) -> list[dict[str, Any]]:
                     f"{host} is in use by {record.owner}, which is still running. Ctrl-C there restores it."
                 )
         load_hosts = [
-            Facts(r["facts"]).state.boot_id for r in found.values() if r["loadgen"] and "facts" in r
+            Facts(r["facts"]).state.boot_id for r in everyone.values() if r["loadgen"] and "facts" in r
         ]
-        with signals.stopping(f"To finish: {restore_command(inventory)}"), Progress() as progress:
+        with signals.stopping(f"To finish: {access.restore_command(inventory)}"), Progress() as progress:
             progress.doing("all hosts", "restoring")
             outcome = playbooks.run(
                 "restore",
                 {"patchcost_protected": load_hosts},
+                list(found),
                 on_task=lambda task: progress.task("all hosts", task),
             )
     for host, folder in folders.items():

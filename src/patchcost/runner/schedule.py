@@ -14,12 +14,13 @@ class Trial:
     variant: str
 
 
-def make(variants: Mapping[str, Sequence[str]], blocks: int, seed: int) -> Schedule:
-    """`variants` gives each host's own. A host's order depends on no other host."""
+def make(variants: Mapping[str, Sequence[str]], pools: Sequence[Sequence[str]], blocks: int, seed: int) -> Schedule:
+    """`variants` gives each host's own. Each pool's blocks are dealt to its hosts in turn."""
     schedule = {}
-    for host, names in variants.items():
-        shuffler = random.Random(f"{seed}/{host}")
-        schedule[host] = [shuffler.sample(names, len(names)) for _ in range(blocks)]
+    for pool in pools:
+        for place, host in enumerate(pool):
+            shuffler, names = random.Random(f"{seed}/{host}"), variants[host]
+            schedule[host] = [shuffler.sample(names, len(names)) for _ in range(place, blocks, len(pool))]
     return schedule
 
 

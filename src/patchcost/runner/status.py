@@ -1,11 +1,21 @@
 """Where a campaign stands, from its results folder alone."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from patchcost.runner import folder, journal, schedule
 from patchcost.runner.history import History
+from patchcost.runner.progress import duration
 from patchcost_analysis.results import read_journal, read_manifest
+
+
+def _seconds(history: History) -> dict[str, float]:
+    """Where the host's time went."""
+    spent: Counter[str] = Counter()
+    for event in (event for event in history.events if event["event"] == "step"):
+        spent[event["step"]] += event["seconds"]
+    return {step: round(seconds, 1) for step, seconds in spent.items()}
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -23,6 +33,7 @@ def read(path: Path) -> dict[str, Any]:
                 "finished": finished,
                 "failed": over - finished,
                 "restored": not history.touched,
+                "seconds": _seconds(history),
             }
         )
     done = all(host["finished"] + host["failed"] == host["trials"] and host["restored"] for host in hosts)
@@ -43,6 +54,8 @@ def describe(status: dict[str, Any], path: Path) -> str:
             else ""
         )
         lines.append(f"  {host['host']}: {trials}{'as it was' if host['restored'] else 'holds our changes'}")
+        if host["seconds"]:
+            lines.append("    " + ", ".join(f"{step} {duration(spent)}" for step, spent in host["seconds"].items()))
     if status["state"] == "stopped":
         lines.append(f"To go on, and restore the hosts at the end: patchcost resume {path}")
     return "\n".join(lines)

@@ -2,17 +2,17 @@
 
 import contextlib
 import secrets
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 from patchcost import store
-from patchcost.campaign import Kernel
 from patchcost.errors import WorkError
 from patchcost.playbooks import Failure, Interrupted
 from patchcost.preflight import Host
-from patchcost.runner import folder, preparation, schedule
+from patchcost.runner import folder, preparation, stopping
 from patchcost.runner.context import Context
 from patchcost.runner.journal import CannotSave
 from patchcost.runner.progress import duration
@@ -25,8 +25,8 @@ class HostGone(WorkError):
 
 
 class Target:
-    def __init__(self, context: Context, host: Host, kernels: Mapping[str, Kernel]) -> None:
-        self.context, self.host, self.name, self.kernels = context, host, host.name, kernels
+    def __init__(self, context: Context, host: Host) -> None:
+        self.context, self.host, self.name = context, host, host.name
         self.campaign = context.loaded.campaign
         self.problems: list[str] = []
 
@@ -36,7 +36,7 @@ class Target:
             self._close_open_attempt()
             self._measure_what_is_left()
         except Interrupted:
-            pass
+            context.dispatcher.retired.add(self.name)
         except CannotSave as error:
             self.problems.append(str(error))
             context.stop.set()
@@ -44,10 +44,15 @@ class Target:
             reachable = not isinstance(error, HostGone)
             self.problems.append(str(error))
             context.try_to_record("host-failed", host=self.name, reason=str(error))
+            self._hand_over()
         finally:
             self._close_open_attempt()
             if problem := preparation.restore(context, self.host, reachable=reachable):
                 self.problems.append(problem)
+
+    def _hand_over(self) -> None:
+        with contextlib.suppress(CannotSave):
+            self.context.dispatcher.retire(self.name)
 
     def _close_open_attempt(self) -> None:
         if attempt := self.context.history(self.name).open_attempt():
@@ -55,9 +60,18 @@ class Target:
 
     def _measure_what_is_left(self) -> None:
         context = self.context
-        trials = schedule.trials(context.schedule, self.name)
-        for trial in (trial for trial in trials if not context.history(self.name).is_over(trial)):
-            preparation.prepare(context, self.host, self.kernels)
+        if context.loaded.mode.rehearse:
+            if not context.history(self.name).has("host-rehearsed"):
+                preparation.prepare(context, self.host)
+            return
+        if not context.dispatcher.has_work(self.name):
+            return
+        preparation.prepare(context, self.host)
+        stopping.look(context, self.name)
+        while trial := context.dispatcher.next_trial(
+            self.name, context.deadline.fits_block(context.estimate(self.name), prepared=True)
+        ):
+            context.show_plan()
             context.progress.begin_trial(self.name)
             finished = False
             try:
@@ -65,11 +79,16 @@ class Target:
                     finished = self._attempt(trial)
             finally:
                 context.progress.end_trial(self.name, typical=finished)
+            stopping.look(context, self.name)
 
     def _abandoned(self, variant: str) -> str | None:
-        history, planned = self.context.history(self.name), self.context.schedule[self.name][0]
+        history, planned = self.context.history(self.name), self.host.variants
         if reason := history.hopeless(variant):
             return f"not tried again, since {reason}"
+        # Or a kernel that hangs would take the class's hosts down one after another.
+        for other, kind in self.context.classes.items():
+            if kind == self.context.classes[self.name] and other in self.context.dispatcher.retired and (reason := self.context.history(other).never_booted(variant)):
+                return f"not tried, since on {other} {reason}"
         if len(planned) > 1 and all(history.hopeless(other) for other in planned if other != variant):
             return "not tried, since every other variant failed on this host"
         return None
@@ -77,7 +96,8 @@ class Target:
     def _attempt(self, trial: Trial) -> bool:
         context, history = self.context, self.context.history(self.name)
         keys = {**asdict(trial), "attempt": history.next_attempt(trial)}
-        left = history.workloads_left(trial, [workload.name for workload in context.loaded.workloads])
+        decided = stopping.decided_workloads(context, self.name)
+        left = history.workloads_left(trial, [w.name for w in context.loaded.workloads if w.name not in decided])
         if reason := left and self._abandoned(trial.variant):
             context.journal.write("trial-failed", **keys, kind="abandoned", reason=reason)
             return False
@@ -105,11 +125,20 @@ class Target:
         ).failure(self.name):
             raise HostGone(str(failure))
 
+    def _microcode(self, variant: str) -> dict[str, Any]:
+        """What to load, and what the CPU must show. Where others load some, one that does not must show none of it."""
+        staged = {one["variant"]: one for one in self.context.history(self.name).since_restored("microcode-staged")}
+        if variant in staged:
+            return {key: staged[variant][key] for key in ("initrd", "revisions")}
+        own = folder.read_host(self.context.folder, self.name)["state"]["microcode"] if staged else None
+        # Another kernel has an initrd of its own, which may rightly hold other microcode.
+        return {"revisions": [own]} if own and variant not in self.host.kernels else {}
+
     def _boot(self, trial: Trial, keys: Mapping[str, Any]) -> str | None:
         """The new boot's id, if it came up in the variant's state."""
         context, token = self.context, secrets.token_hex(8)
         release = context.history(self.name).releases().get(trial.variant)
-        variant = self.campaign.variants[trial.variant].model_dump(exclude={"kernel"})
+        variant = self.campaign.variants[trial.variant].model_dump(exclude={"kernel", "microcode"})
         context.journal.write("trial-started", **keys, token=token)
         action = "reading the state for" if self.campaign.boot == "none" else "booting"
         context.progress.doing(self.name, f"{action} {trial.variant}")
@@ -117,6 +146,8 @@ class Target:
             "boot_variant": {**variant, "kernel": release and {"release": release}},
             "boot_token": token,
             "boot_sysctls": self.campaign.sysctls,
+            "boot_microcode": self._microcode(trial.variant),
+            "boot_tuning": self.campaign.tuning.model_dump(exclude={"pin"}),
         }
         outcome = context.play("boot", self.name, variables)
         proof, failure = outcome.reports.get(self.name, {}).get("proof"), outcome.failure(self.name)
@@ -131,6 +162,10 @@ class Target:
         if proof["kind"]:
             self._fail(keys, proof["kind"], proof["reason"])
             return None
+        if self.campaign.boot != "none":
+            preparation.require_idle(proof)
+        if proof["unsettled"]:
+            context.note(self.name, "It was still busy when `patchcost_settle_seconds` had passed, and was measured so.")
         for word in proof["unrecognised"]:
             context.note(
                 self.name,
@@ -154,9 +189,9 @@ class Target:
             yield
             return
         lease, renew_after = self.context.leases[self.host.load_host], self.host.safety_seconds // 3
-        waited = 0
+        waited, since = 0, time.monotonic()
         while not lease.acquire(timeout=1):
-            if self.context.stop.is_set():
+            if self.context.stop.is_set() or self.context.deadline.spare(self.context.estimate(self.name)) < 0:
                 raise Interrupted
             if not waited:
                 self.context.progress.doing(self.name, f"waiting for {self.host.load_host}")
@@ -164,6 +199,9 @@ class Target:
             if waited % renew_after == 0:
                 self._wait()
         try:
+            if waited:
+                seconds = round(time.monotonic() - since, 1)
+                self.context.try_to_record("step", host=self.name, step="queue", seconds=seconds, ok=True)
             yield
         finally:
             lease.release()
@@ -178,6 +216,7 @@ class Target:
             # The role would work this out again for every task.
             "workload_plan": plan,
             "workload_profile": profile,
+            "workload_pin": self.campaign.tuning.pin or "",
             "workload_runs": 1 if profile else self.campaign.runs,
             "workload_output": str(folder.trial_path(context.folder, trial, keys["attempt"])),
             "workload_labels": keys,
@@ -186,7 +225,8 @@ class Target:
         with self._load_host(workload):
             verb = "profiling" if profile else "measuring"
             context.progress.doing(self.name, f"{verb} {workload.name} on {trial.variant}")
-            failures = context.play("measure", self.name, variables).failures.get(self.name, [])
+            step = {"workload": workload.name, **({"step": "profile"} if profile else {})}
+            failures = context.play("measure", self.name, variables, step=step).failures.get(self.name, [])
         if failures and failures[0].cannot_save:
             raise CannotSave(failures[0].cause)
         if failures and failures[0].unreachable and failures[0].host != self.name:

@@ -50,9 +50,8 @@ def attribution_variants(states: Sequence[State]) -> dict[str, dict[str, list[st
     return variants
 
 
-def campaign(inventory: Sequence[str]) -> str:
-    with Playbooks(inventory) as playbooks:
-        outcome = preflight.gather(playbooks, {})
+def campaign(playbooks: Playbooks) -> str:
+    outcome = preflight.gather(playbooks, {"preflight_target": False})
     targets = {host: report for host, report in outcome.reports.items() if report["target"]}
     states = []
     for host, report in targets.items():

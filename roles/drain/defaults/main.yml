@@ -1,0 +1,2 @@
+---
+drain_packages: []

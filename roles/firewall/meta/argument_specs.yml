@@ -1,0 +1,5 @@
+---
+argument_specs:
+  main:
+    short_description: Scripts that find a host's firewalls, and open a port in them for one boot.
+    options: {}

@@ -1,0 +1,3 @@
+---
+managers_units: []
+managers_seconds: 7200

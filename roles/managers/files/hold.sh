@@ -1,0 +1,25 @@
+# shellcheck shell=sh
+# In trial boots the units do not start. That hold ends with the trial, which the safety timer sees to.
+for unit in $UNITS; do
+    folder=/etc/systemd/system/$unit.d
+    own_folder "$folder"
+    own "$folder/patchcost.conf"
+    printf '[Unit]\nConditionKernelCommandLine=!patchcost.trial\n' >"$folder/patchcost.conf"
+    relabel "$folder"
+done
+
+# In this boot they are stopped, once a timer is set to start them again. An installation is let finish.
+wait_for_packages
+running=
+for unit in $UNITS; do
+    if systemctl --quiet is-active "$unit"; then running="$running $unit"; fi
+done
+if [ -n "$running" ]; then
+    this_boot managers "systemctl stop patchcost-release.timer; systemctl --no-block start$running"
+    systemctl stop patchcost-release.timer 2>/dev/null || true
+    systemd-run --quiet --collect --unit=patchcost-release --on-active="$HOLD_SECONDS" \
+        --timer-property=AccuracySec=1s /bin/sh /run/patchcost/undo/managers
+    # shellcheck disable=SC2086 # a list of names
+    systemctl stop $running 2>&1
+fi
+sync

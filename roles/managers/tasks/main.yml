@@ -1,0 +1,8 @@
+---
+- name: Hold {{ managers_units | join(', ') }}
+  patchcost_script:
+    src: [hold.sh]
+    with:
+      UNITS: "{{ managers_units }}"
+      HOLD_SECONDS: "{{ managers_seconds }}"
+  when: managers_units | length > 0

@@ -1,0 +1,60 @@
+"""What else goes on at a target: its traffic, its other managers, its tuning, and how well we know its kind."""
+
+from collections.abc import Iterator
+
+from patchcost import needs
+from patchcost.campaign import Tuning
+from patchcost.host import managers
+from patchcost.preflight.findings import Host
+
+
+def _serving(host: Host) -> str | None:
+    # Its drain tasks are about to stop that, and it is looked at again after them.
+    return None if host.task_files.get("drain") else host.site.serving(host.facts)
+
+
+def _is_workstation(host: Host) -> bool:
+    """Reached without SSH, so the user is sitting at it."""
+    return not host.facts.text("ssh_connection")
+
+
+def _tuning_problems(tuning: Tuning, host: Host) -> Iterator[str]:
+    facts, governors = host.facts, host.facts.text("governors").split()
+    if tuning.governor and tuning.governor not in governors:
+        yield f"it has no governor `{tuning.governor}`; it has {', '.join(governors) or 'no CPU frequency control'}"
+    if tuning.turbo is not None and facts.state.turbo is None:
+        yield "its turbo cannot be switched from the operating system; take `turbo` out of `tuning`"
+    if tuning.pin and tuning.last_cpu >= (facts.state.cpu_count or 0):
+        yield f"`pin` names CPU {tuning.last_cpu}, and it has {facts.state.cpu_count}, counted from 0"
+    if (tuning.governor or tuning.turbo is not None) and not facts.root:
+        yield "setting the governor or turbo takes root"
+
+
+def problems(tuning: Tuning, host: Host) -> Iterator[str]:
+    if (evidence := _serving(host)) and not _is_workstation(host):
+        yield (
+            f"it is serving traffic ({evidence}). Take it out of service, give it `drain` tasks, "
+            "list the port in `patchcost_quiet_ports`, or pass --allow-busy"
+        )
+    if host.held_units and not host.facts.root:
+        yield "holding its other managers takes root"
+    yield from _tuning_problems(tuning, host)
+
+
+def warnings(host: Host) -> Iterator[str]:
+    if (evidence := _serving(host)) and _is_workstation(host):
+        yield f"It has traffic of its own ({evidence}), which is measured too."
+    for manager in managers.find(host.facts):
+        if not manager.units:
+            yield f"{manager.name} runs from cron, where patchcost cannot hold it. A run that it disturbs is invalid."
+        elif not host.hold_managers:
+            yield f"{manager.name} may change it during the campaign. --hold-managers holds that off."
+    if host.task_files.get("drain") and (python := needs.python(host.facts)) is not None and not host.python:
+        offer = f"--install-python installs {python[0]}" if python else "install one"
+        yield f"It has no Python that Ansible's modules can use. If its drain tasks run any there, {offer}."
+
+
+def is_familiar(host: Host) -> bool:
+    """Whether it is like what docs/safety.md lists as booted."""
+    state = host.facts.state
+    return host.facts.emulated and state.x86 and "Debian GNU/Linux 12" in (state.os or "") and not host.facts.secure_boot

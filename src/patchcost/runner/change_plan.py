@@ -1,0 +1,139 @@
+"""What a change approval board asks for, as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from patchcost import boot, mitigations, needs
+from patchcost.host import managers
+from patchcost.host.facts import Facts
+from patchcost.kernels import packages
+from patchcost.preflight import Host
+from patchcost.runner.plan import Plan
+from patchcost.runner.progress import duration
+from patchcost.workloads.model import Side
+
+
+def _table(heading: list[str], rows: Iterable[Iterable[object]]) -> list[str]:
+    lines = [[re.sub(r"([|<])", r"\\\1", " ".join(str(cell).split())) for cell in row] for row in rows]
+    return [f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *lines)] if lines else ["None."]
+
+
+def _by_hosts(items: Iterable[tuple[str, tuple[str, ...]]]) -> list[tuple[str, ...]]:
+    """One row for each thing, with the hosts that it concerns."""
+    hosts: dict[tuple[str, ...], dict[str, None]] = {}
+    for host, item in items:
+        hosts.setdefault(item, {})[host] = None
+    return [(*item, ", ".join(names)) for item, names in hosts.items()]
+
+
+def _kernel_packages(facts: Facts, name: str) -> list[str]:
+    listing = facts.raw.get(f"package {name}")
+    found = packages.from_name(name, facts.family, listing) if listing else None
+    return [name] if found is None else [] if found.release in facts.own_releases else found.packages
+
+
+def _packages(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
+    campaign, facts = plan.loaded.campaign, host.facts
+    tools = needs.missing(facts, plan.loaded.workloads, side, campaign.boot if side == "target" else "none")
+    extra = [*needs.profiler(facts) * campaign.profile, *host.python] if side == "target" else []
+    for name in sorted({*filter(None, tools.values()), *extra}):
+        yield f"`{name}`, and what it depends on", "stays, with no service started or enabled"
+    for kernel in (host.kernels[name] for name in host.variants if name in host.kernels):
+        names = _kernel_packages(facts, kernel.package) if kernel.package else [Path(f).name for f in kernel.files]
+        for name in [*names, *kernel.also] or ([f"a kernel built from {kernel.label}"] if kernel.source else []):
+            yield f"`{name}`", "removed; never the default boot"
+
+
+def _files(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
+    campaign, facts, workloads = plan.loaded.campaign, host.facts, plan.loaded.workloads
+    yield f"`{host.site.state_dir}`", "the lock, the undo record, and the workloads' programs and data"
+    yield from ((f"`{path}`", "keeps an installation from side effects") for path in needs.settings(facts, workloads, side))
+    if facts.family == "Debian" and any(_packages(plan, host, side)):
+        yield "`/usr/sbin/policy-rc.d`", "only while packages install, and only if there is none"
+    if side == "client":
+        return
+    yield from ((f"`{one.directory}/patchcost-{one.name}`", "data") for one in workloads if one.directory)
+    for unit in host.held_units:
+        yield f"`/etc/systemd/system/{unit}.d/patchcost.conf`", "keeps the unit from starting in trial boots"
+    method = boot.choose(campaign.boot, facts)
+    if method and method.script:
+        unit = ", `/etc/systemd/system/patchcost-timer.service`" * facts.systemd
+        yield f"`/etc/patchcost`{unit}", "the safety timer, which runs only in trial boots"
+    yield from ((f"`{path}`", why) for path, why in (method.loader.files() if method and method.loader else {}).items())
+    if any(campaign.variants[name].microcode for name in host.variants):
+        yield "`/boot/patchcost-microcode-*.img`", "microcode that only a trial's entry loads"
+
+
+def _protections(plan: Plan) -> Iterator[tuple[str, tuple[str, ...]]]:
+    campaign = plan.loaded.campaign
+    for estimate, trials in plan.work:
+        host, boots = estimate.host, trials // len(estimate.host.variants)
+        for name in host.variants:
+            variant = campaign.variants[name]
+            length = f"{boots} × {duration(estimate.trial)}, in `{name}`"  # noqa: RUF001
+            yield from ((host.name, (text, length)) for text in mitigations.exposes(variant.boot_args))
+            if variant.remove_args:
+                yield host.name, (f"Boots without `{' '.join(variant.remove_args)}`.", length)
+        whole = duration(estimate.whole(trials))
+        for manager in managers.find(host.facts) if host.hold_managers else ():
+            if manager.units:
+                yield host.name, (f"{manager.name} is held.", f"{whole}; the hold ends by itself")
+        if host.site.open_firewall and any(one.serves for one in plan.loaded.workloads):
+            text = f"The firewall lets {host.site.source} reach TCP port {host.site.port}."
+            yield host.name, (text, "while a workload is measured; never saved")
+
+
+def _way_back(plan: Plan, restore: str) -> list[str]:
+    hosts = [estimate.host for estimate, _ in plan.work]
+    lines = [f"- patchcost restores each host when it is done, and on Ctrl-C. At any other time: `{restore}`"]
+    if plan.loaded.campaign.boot == "none":
+        return lines
+    lines += [
+        "- A trial is booted once, and the default boot never changes. Any reboot, panic or power cycle lands on it.",
+        "- Before any variant, the one-shot boot is rehearsed with the host's own kernel.",
+        f"- A trial that hears nothing from the controller for {duration(max(h.safety_seconds for h in hosts))} "
+        "reboots itself.",
+    ]
+    if unguarded := [host.name for host in hosts if not host.has_power_cycle]:
+        lines.append(f"- **If a kernel hangs, someone must cut the power of {', '.join(unguarded)}**: no `power_cycle` is set.")
+    return lines
+
+
+def render(plan: Plan, restore: str) -> str:
+    campaign, findings = plan.loaded.campaign, plan.findings
+    sides: list[tuple[Host, Side]] = [(findings.hosts[name], "target") for name in plan.trials]
+    sides += [(host, "client") for host in findings.load_hosts]
+    hosts = [
+        (one.host.name, one.host.host_class, one.host.facts.normal[0], one.host.boot_method, one.reboots(count), duration(one.whole(count)))
+        for one, count in plan.work
+    ]
+    hosts += [(host.name, "load host", host.facts.normal[0], "", 0, "") for host in findings.load_hosts]
+    variants = [
+        (
+            name,
+            ", ".join(dict.fromkeys(h.kernels[name].label for h in findings.targets if name in h.kernels)) or "its own",
+            " ".join([*variant.boot_args, *(f"{key}={value}" for key, value in variant.sysctl.items())]),
+            variant.microcode.label if variant.microcode else "",
+        )
+        for name, variant in campaign.variants.items()
+    ]
+    most = f" At most {campaign.max_parallel} at a time are out of service." if campaign.max_parallel else ""
+    sections = {
+        "Hosts": _table(["host", "class", "kernel", "boot method", "reboots", "out of service"], hosts),
+        "What is booted": _table(["variant", "kernel", "arguments and sysctls", "microcode"], variants),
+        "Packages": _table(
+            ["package", "afterwards", "on"], _by_hosts((h.name, one) for h, side in sides for one in _packages(plan, h, side))
+        ),
+        "Files, all removed or put back": _table(
+            ["path", "why", "on"], _by_hosts((h.name, one) for h, side in sides for one in _files(plan, h, side))
+        ),
+        "Protections that are off": _table(["what", "for how long", "on"], _by_hosts(_protections(plan))),
+        "The way back": _way_back(plan, restore),
+        "Preflight's remarks": [f"- {line}" for line in findings.notices()] or ["None."],
+    }
+    workloads = ", ".join(workload.name for workload in plan.loaded.workloads)
+    lines = [f"# Change plan: {campaign.name}", "", f"{plan.describe()}{most} The workloads are {workloads}."]
+    for heading, body in sections.items():
+        lines += ["", f"## {heading}", "", *body]
+    return "\n".join(lines)

@@ -1,0 +1,49 @@
+"""Keep a campaign inside its maintenance window, restoring included."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from patchcost.errors import WorkError
+from patchcost.runner.estimate import Estimate
+from patchcost.runner.plan import Plan
+from patchcost.runner.progress import duration
+from patchcost_analysis.errors import InputError
+
+# Restoring is given this many times its estimate: coming back late is worse than measuring less.
+_RESTORE_MARGIN = 1.5
+
+
+@dataclass(frozen=True)
+class Deadline:
+    end: float = float("inf")
+
+    @classmethod
+    def parse(cls, text: str | None) -> "Deadline":
+        if text is None:
+            return cls()
+        found = re.fullmatch(r"(?:(\d{1,4}(?:\.\d+)?)h)? ?(?:(\d{1,6})m(?:in)?)? ?(?:(\d{1,7})s)?", text)
+        if not found or not any(found.groups()):
+            raise InputError(f"--deadline {text!r:.40}: give a length of time, such as 4h, 90m or 1h30m")
+        hours, minutes, seconds = (float(part or 0) for part in found.groups())
+        return cls(time.monotonic() + hours * 3600 + minutes * 60 + seconds)
+
+    def spare(self, estimate: Estimate) -> float:
+        """Seconds until this host must begin to restore."""
+        return self.end - time.monotonic() - estimate.restore * _RESTORE_MARGIN
+
+    def fits_block(self, estimate: Estimate, prepared: bool) -> bool:
+        return self.spare(estimate) >= estimate.block + (0 if prepared else estimate.prepare)
+
+    def judge(self, plan: Plan) -> str:
+        """What the window means for a plan, if anything. Refuses one in which nothing could be compared."""
+        left = self.end - time.monotonic()
+        if plan.seconds <= left:
+            return ""
+        if not any(self.fits_block(estimate, prepared=False) for estimate, _ in plan.work):
+            least = min(left - self.spare(one) + one.prepare + one.block for one, _ in plan.work)
+            raise WorkError(f"not even one block fits in the deadline: it takes {duration(least)}. Nothing was changed.")
+        return (
+            f"Only about {left / plan.seconds:.0%} of that fits in the deadline. It stops after the last whole block "
+            "that does, and `patchcost resume` can do the rest in another window."
+        )
