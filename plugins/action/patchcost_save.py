@@ -25,7 +25,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         args = self._task.args
-        record = runs.record(args["run"], args["client"], args["target"], args["versions"], Site(**args["site"]))
+        record = runs.record(
+            args["run"], args["client"], args["target"], args["versions"], Site(**args["site"])
+        )
         if args.get("profile"):
             record["profile"] = runs.profile(args["profile"])
         path = runs.path(Path(args["into"]), record)

@@ -48,7 +48,11 @@ def boot_trial(
     microcode: Mapping[str, Any],
     tuning: Mapping[str, Any],
 ) -> dict[str, Any]:
-    facts, variant, tuned = Facts(probe), Variant.model_validate(dict(given)), Tuning.model_validate(dict(tuning))
+    facts, variant, tuned = (
+        Facts(probe),
+        Variant.model_validate(dict(given)),
+        Tuning.model_validate(dict(tuning)),
+    )
     method = _method(facts, wanted, protected)
     release, line = facts.normal
     if variant.kernel:

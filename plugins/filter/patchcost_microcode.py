@@ -18,7 +18,7 @@ def intel_name(probe: Probe) -> str:
 
 
 def microcode_initrd(probe: Probe, spec: Mapping[str, str], unpacked: Probe | None) -> dict[str, Any]:
-    """`unpacked` is what the host found in a package; without it, the updates are a file of the controller's."""
+    """`unpacked` is what the host found in a package; without it, the file is the controller's."""
     if unpacked is None:
         files = microcode.read(Path(spec["file"]))
     else:

@@ -21,7 +21,9 @@ def _absolute(option: str, name: str) -> str:
     if not path.exists():
         raise InputError(f"--{option.replace('_', '-')} {name}: no such file")
     if not path.is_file():
-        raise InputError(f"--{option.replace('_', '-')} {name}: it is read many times, so it must be a plain file")
+        raise InputError(
+            f"--{option.replace('_', '-')} {name}: it is read many times, so it must be a plain file"
+        )
     return str(path.absolute())
 
 
@@ -78,7 +80,9 @@ class Access:
         asked = {"SSH password": self.ask_pass, "BECOME password": self.ask_become_pass}
         labels = [one.rpartition("@")[0] for one in self.vault_id if one.rpartition("@")[2] == "prompt"]
         vaults = [f"Vault password ({label or 'default'})" for label in labels]
-        return [name for name, wanted in {**asked, "Vault password": self.ask_vault_pass}.items() if wanted] + vaults
+        return [
+            name for name, wanted in {**asked, "Vault password": self.ask_vault_pass}.items() if wanted
+        ] + vaults
 
     def _given(self) -> dict[str, Any]:
         values = {one.name: getattr(self, one.name) for one in fields(self) if one.name != "answers"}
@@ -103,7 +107,7 @@ class Access:
 
     @property
     def saved(self) -> dict[str, Any]:
-        """For the manifest. A variable given on the command line may be a secret, so only its absence is noted."""
+        """For the manifest. A value on the command line may be a secret, so only its absence is noted."""
         files = [one for one in self.extra_vars if one.startswith("@")]
         withheld = {"withheld": True} if len(files) < len(self.extra_vars) else {}
         return {**replace(self, extra_vars=files)._given(), **withheld}
@@ -111,7 +115,9 @@ class Access:
     def over(self, saved: Mapping[str, Any]) -> Self:
         """These options, and for the rest those that a campaign was started with."""
         if saved.get("withheld") and not self.extra_vars:
-            raise InputError("this campaign was started with -e values, which are never saved; give them again")
+            raise InputError(
+                "this campaign was started with -e values, which are never saved; give them again"
+            )
         known = {one.name for one in fields(self)}
         return replace(self, **{**{key: saved[key] for key in known & saved.keys()}, **self._given()})
 

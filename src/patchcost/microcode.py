@@ -49,7 +49,11 @@ def _intel_updates(data: bytes) -> Iterator[tuple[int, dict[int, int], bytes]]:
         revision, _, signature, _, _, platforms, size, total = struct.unpack_from("<8I", data, 4)
         size, total = (size, total) if size else (2000, 2048)
         update, data = data[:total], data[total:]
-        if total < 48 + size or len(update) < total or sum(struct.unpack_from(f"<{12 + size // 4}I", update)) % 2**32:
+        if (
+            total < 48 + size
+            or len(update) < total
+            or sum(struct.unpack_from(f"<{12 + size // 4}I", update)) % 2**32
+        ):
             raise WorkError("a microcode update is cut short, or its checksum is wrong")
         fits = {signature: platforms}
         # An update for several CPUs lists the others after its data.
@@ -72,7 +76,11 @@ def _amd_containers(data: bytes, cpu: Cpu) -> Iterator[tuple[set[int], bytes]]:
     """Each container, with the revisions of its patches for this CPU."""
     while data[:4] == _AMD_MAGIC:
         end = 12 + struct.unpack_from("<I", data, 8)[0]
-        ids = {id for signature, _, _, id, _ in struct.iter_unpack("<3I2H", data[12:end]) if signature == cpu.signature}
+        ids = {
+            id
+            for signature, _, _, id, _ in struct.iter_unpack("<3I2H", data[12:end])
+            if signature == cpu.signature
+        }
         revisions = set()
         while data[end : end + 4] == b"\1\0\0\0":
             size, _, revision = struct.unpack_from("<3I", data, end + 4)

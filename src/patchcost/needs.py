@@ -29,12 +29,16 @@ def missing(
 
 def borrowed(facts: Facts, workloads: Sequence[Workload], side: Side) -> dict[str, Path]:
     """Command → the controller's own, for those that the host has no package for."""
-    lacking = [name for name, package in missing(facts, workloads, side).items() if not package and name not in BASICS]
+    lacking = [
+        name
+        for name, package in missing(facts, workloads, side).items()
+        if not package and name not in BASICS
+    ]
     return {name: path for name in lacking if (path := borrowing.find(name, facts.state.arch))}
 
 
 def python(facts: Facts) -> list[str] | None:
-    """The package that brings a Python that Ansible's modules can use; None if the host has one, which Ansible finds."""
+    """What brings a Python for Ansible's modules; None if the host has one, which Ansible will find."""
     least = 8 if version("ansible-core").startswith("2.19.") else 9
     minors = [int(found) for found in re.findall(r"(?m)^3\.(\d+)$", facts.text("pythons"))]
     if any(minor >= least for minor in minors):

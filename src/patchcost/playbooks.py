@@ -145,7 +145,9 @@ def _environment(scratch: Path) -> dict[str, str]:
 class Playbooks:
     """Runs playbooks against one inventory, from any thread, keeping SSH connections open between them."""
 
-    def __init__(self, inventory: Sequence[str], log: Path | None = None, access: Access | None = None) -> None:
+    def __init__(
+        self, inventory: Sequence[str], log: Path | None = None, access: Access | None = None
+    ) -> None:
         self.access = access or Access()
         for source in inventory:
             if not Path(source).exists():
@@ -193,7 +195,9 @@ class Playbooks:
             inventory=self.inventory,
             limit=f"@{folder / 'hosts'}" if hosts else None,
             envvars=_environment(self._scratch),
-            passwords={rf"{re.escape(prompt)}(\[.*\])?:\s*$": text for prompt, text in self.access.answers.items()},
+            passwords={
+                rf"{re.escape(prompt)}(\[.*\])?:\s*$": text for prompt, text in self.access.answers.items()
+            },
             settings={"pexpect_timeout": 0.2},
             fact_cache_type="memory",
             quiet=True,
@@ -255,7 +259,9 @@ class Playbooks:
             if "inventory" in said and not outcome.reports:
                 raise InputError(f"{', '.join(self.inventory)}: Ansible cannot use this inventory:\n{said}")
             if re.search("vault secrets|Decryption failed", said):
-                raise InputError(f"{said}\nGive the vault's password: --ask-vault-pass or --vault-password-file")
+                raise InputError(
+                    f"{said}\nGive the vault's password: --ask-vault-pass or --vault-password-file"
+                )
             raise WorkError(f"Ansible could not run {name}.yml:\n{said}")
         return outcome
 

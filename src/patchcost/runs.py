@@ -33,7 +33,9 @@ def _problems(target: Sections, site: Site) -> list[str]:
     return found
 
 
-def record(run: Mapping[str, Any], client: Probe, target: Probe, versions: list[Probe], site: Site) -> dict[str, Any]:
+def record(
+    run: Mapping[str, Any], client: Probe, target: Probe, versions: list[Probe], site: Site
+) -> dict[str, Any]:
     """RUN.json. A client on the target takes the target's counters itself."""
     remote = run["client"] is not None
     counted = target if remote else client

@@ -24,7 +24,7 @@ def find(name: str, arch: str) -> Path | None:
 
 
 def bundle(program: Path) -> Path:
-    """A tar of a command with the program's name. It brings its own loader, so the host's C library may be older."""
+    """A tar of a command with the program's name. It brings its loader, so any C library will do."""
     listed = subprocess.run(["ldd", program], capture_output=True, text=True).stdout
     libraries = [Path(path) for path in re.findall(r"(/\S+) \(0x", listed)]
     loader = next((path.name for path in libraries if path.name.startswith("ld-")), None)

@@ -93,7 +93,7 @@ class Grub(Loader):
 
     def files(self) -> dict[str, str]:
         return {
-            f"{self.folder}/custom.cfg": "the trial's entry, and a pin on the running kernel while others are installed",
+            f"{self.folder}/custom.cfg": "the trial's entry, and a pin on the running kernel",
             f"{self.folder}/grubenv": "the one-shot marker",
         }
 

@@ -45,7 +45,10 @@ def _variant_problems(campaign: Campaign, mode: Mode) -> Problems:
         yield ("baseline",), f"`{campaign.baseline}` is not a variant. {hint}"
         return
     if len(campaign.variants) == 1 and campaign.boot != "none" and not mode.one_variant:
-        yield ("variants",), "there is nothing to compare: add a variant, or pass --baseline-only to only measure"
+        yield (
+            ("variants",),
+            "there is nothing to compare: add a variant, or pass --baseline-only to only measure",
+        )
     if campaign.blocks == "auto" and campaign.each_host:
         yield ("each_host",), "`blocks: auto` counts a class's blocks together, so its hosts must share them"
     if mode.rehearse and campaign.boot == "none":
@@ -89,14 +92,16 @@ def _located(variant: Variant, folder: Path) -> Variant:
     microcode = variant.microcode
     if microcode and microcode.file:
         microcode = Microcode(file=absolute(microcode.file))
-    return variant.model_copy(update={"kernel": variant.kernel and located(variant.kernel), "microcode": microcode})
+    return variant.model_copy(
+        update={"kernel": variant.kernel and located(variant.kernel), "microcode": microcode}
+    )
 
 
 def _file_problems(campaign: Campaign) -> Problems:
     for name, variant in campaign.variants.items():
         if variant.microcode and variant.microcode.file and not Path(variant.microcode.file).exists():
             yield ("variants", name, "microcode"), f"{variant.microcode.file} does not exist"
-    for name, kernel in ((name, one) for name, kernel in campaign.kernels.items() for one in kernel.choices):
+    for name, kernel in ((key, one) for key, given in campaign.kernels.items() for one in given.choices):
         place = ("variants", name, "kernel")
         for path in filter(None, [*kernel.files, kernel.source, kernel.base_config]):
             if path not in NAMED_CONFIGS and not Path(path).exists():

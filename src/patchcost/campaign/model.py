@@ -18,7 +18,9 @@ class Kernel(Strict):
     """A kernel: exactly one of `release`, `package`, `files`, `source` and `groups`."""
 
     release: values.Release | None = Field(None, description="A release that is installed on the targets.")
-    package: values.Package | None = Field(None, description="An apt or dnf package, a meta-package, or `latest`.")
+    package: values.Package | None = Field(
+        None, description="An apt or dnf package, a meta-package, or `latest`."
+    )
     also: list[values.Package] = Field([], description="With `package`: further packages of that kernel.")
     files: list[str] = Field([], description="Local .deb or .rpm files, pushed from the controller.")
     source: str | None = Field(None, description="A source tree or tarball, built once into a package.")
@@ -72,8 +74,12 @@ Kernel.model_rebuild()
 class Microcode(Strict):
     """Microcode for a trial to load early: a `package` or a `file`."""
 
-    package: values.Package | None = Field(None, description="An apt or dnf package: downloaded, never installed.")
-    file: str | None = Field(None, description="A .deb or .rpm, a vendor's update file, or a folder of those updates.")
+    package: values.Package | None = Field(
+        None, description="An apt or dnf package: downloaded, never installed."
+    )
+    file: str | None = Field(
+        None, description="A .deb or .rpm, a vendor's update file, or a folder of those updates."
+    )
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -95,9 +101,13 @@ def _microcode_shorthand(value: object) -> object:
 class Tuning(Strict):
     """Applied alike in every trial, and undone."""
 
-    governor: values.Name | None = Field(None, description="The CPU frequency governor, such as `performance`.")
+    governor: values.Name | None = Field(
+        None, description="The CPU frequency governor, such as `performance`."
+    )
     turbo: bool | None = Field(None, description="Whether the CPUs may run above their base frequency.")
-    pin: values.Cpus | None = Field(None, description="The target's CPUs to keep the workloads on, such as `2-7`.")
+    pin: values.Cpus | None = Field(
+        None, description="The target's CPUs to keep the workloads on, such as `2-7`."
+    )
 
     @property
     def last_cpu(self) -> int:
@@ -170,10 +180,13 @@ class Campaign(Strict):
     variants: dict[values.Text, Variant] = Field(description="Name → variant.", min_length=1)
     workloads: list[UseOrName] = Field(description="Names, or mappings with `use`.", min_length=1)
     blocks: values.Blocks = Field(
-        6, description="Boots of each variant in each host class; a verdict takes 3. `auto` stops when it is known."
+        6,
+        description="Boots of each variant in each host class; a verdict takes 3. `auto` stops early.",
     )
     each_host: bool = Field(False, description="Every target runs all the blocks, instead of sharing them.")
-    max_parallel: int | None = Field(None, ge=1, description="The most targets out of service at once. Default: all.")
+    max_parallel: int | None = Field(
+        None, ge=1, description="The most targets out of service at once. Default: all."
+    )
     tuning: Tuning = Field(Tuning(), description="Governor, turbo and pinning.")
     runs: int = Field(3, ge=1, le=1000, description="Runs of each case in each boot.")
     margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")

@@ -43,7 +43,9 @@ def _parameter(name: str) -> inspect.Parameter:
         rich_help_panel="Consent" if name in CONSENTS else "Access, as in Ansible",
     )
     default = False if kind is bool else None
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
 
 
 def with_access(*without: str) -> Callable[[Command], Command]:

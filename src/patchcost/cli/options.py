@@ -28,7 +28,10 @@ AsIs = Annotated[
     typer.Option("--as-is", help="Leave the variants out, and measure the hosts as they stand: no reboot."),
 ]
 BaselineOnly = Annotated[
-    bool, typer.Option("--baseline-only", help="Boot only the baseline, before or after a change that cannot be undone.")
+    bool,
+    typer.Option(
+        "--baseline-only", help="Boot only the baseline, before or after a change that cannot be undone."
+    ),
 ]
 
 

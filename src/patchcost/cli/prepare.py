@@ -34,7 +34,9 @@ def init(
 
     if attribute and not inventory:
         raise InputError("--attribute reads the mitigations from the targets, so it needs -i INVENTORY")
-    written = starter.write(folder, inventory or [], answered(access) if inventory else access, attribute, workload)
+    written = starter.write(
+        folder, inventory or [], answered(access) if inventory else access, attribute, workload
+    )
     campaign, hosts = folder / "campaign.yml", " -i ".join(inventory or [str(folder / "inventory.yml")])
     typer.echo("\n".join(f"Wrote {file}" for file in written))
     if campaign not in written:
@@ -62,7 +64,9 @@ def _host(host: "Host") -> dict[str, Any]:
 def _line(host: "Host") -> str:
     kernels = "".join(f"; {name}: {kernel.label}" for name, kernel in host.kernels.items())
     method = host.boot_method or "unknown"
-    return f"{host.name}: {host.facts.host_class}; kernel {host.facts.normal[0]}; boot method {method}{kernels}"
+    return (
+        f"{host.name}: {host.facts.host_class}; kernel {host.facts.normal[0]}; boot method {method}{kernels}"
+    )
 
 
 @with_access()

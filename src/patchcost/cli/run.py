@@ -21,7 +21,8 @@ from patchcost_analysis.results import read_journal, read_manifest
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Reboot the targets without asking.")]
 Window = Annotated[
-    str | None, typer.Option("--deadline", metavar="TIME", help="Have the hosts restored within this, such as 4h.")
+    str | None,
+    typer.Option("--deadline", metavar="TIME", help="Have the hosts restored within this, such as 4h."),
 ]
 
 
@@ -58,7 +59,10 @@ def _conclude_rehearsal(folder: Path, problems: list[str], shown: Shown) -> None
     events = read_journal(folder)
     took = {event["host"]: event["seconds"] for event in events if event.get("step") == "boot"}
     passed = {event["host"]: took[event["host"]] for event in events if event["event"] == "host-rehearsed"}
-    lines = [f"{host}: the one-shot boot and the safety timer work. A trial boot took {s:.0f} s." for host, s in passed.items()]
+    lines = [
+        f"{host}: the one-shot boot and the safety timer work. A trial boot took {s:.0f} s."
+        for host, s in passed.items()
+    ]
     show(shown, {"rehearsed": [{"host": host, "seconds": s} for host, s in passed.items()]}, "\n".join(lines))
     if problems or not passed:
         raise WorkError("\n".join(problems) or "the rehearsal did not finish")
@@ -116,17 +120,28 @@ def run(
         raise InputError(
             "name a campaign for these hosts; `patchcost init` writes one. The demo is sized for the lab."
         )
-    loaded = campaign.load(file or paths.CAMPAIGNS / "demo.yml", mode=campaign.Mode(smoke, as_is, baseline_only, rehearse))
+    loaded = campaign.load(
+        file or paths.CAMPAIGNS / "demo.yml", mode=campaign.Mode(smoke, as_is, baseline_only, rehearse)
+    )
     path = folder.choose(out, loaded.campaign.name)
     consent = _consent(yes or loaded.campaign.boot == "none") if inventory else lambda _: None
     access = answered(access) if inventory else access
     with _hosts(inventory or []) as sources:
-        problems = conduct.start(loaded, path, conduct.Terms(sources, consent, access, deadline, lab=not inventory))
+        problems = conduct.start(
+            loaded, path, conduct.Terms(sources, consent, access, deadline, lab=not inventory)
+        )
     _conclude(path, problems, shown, report)
 
 
 @with_access("limit")
-def resume(path: Folder, access: Access, inventory: Inventory = None, window: Window = None, yes: Yes = False, shown: Format = Shown.TEXT) -> None:
+def resume(
+    path: Folder,
+    access: Access,
+    inventory: Inventory = None,
+    window: Window = None,
+    yes: Yes = False,
+    shown: Format = Shown.TEXT,
+) -> None:
     """Continue a campaign after any interruption, repeating nothing that finished."""
     from patchcost.runner import conduct, resumption
     from patchcost.runner import status as standing

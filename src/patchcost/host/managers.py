@@ -34,4 +34,6 @@ def find(probe: Sections) -> list[Manager]:
     jobs = {_JOBS.get(job, job) for job in probe.lines("manager_jobs")}
     if upgrades and not probe.text("manager_units"):
         jobs.add("unattended-upgrades")
-    return [Manager(name, found) for name, found in units.items() if found] + [Manager(j, []) for j in sorted(jobs)]
+    return [Manager(name, found) for name, found in units.items() if found] + [
+        Manager(j, []) for j in sorted(jobs)
+    ]

@@ -34,7 +34,9 @@ class Site:
     def of(cls, facts: Facts, settings: Mapping[str, Any]) -> Self:
         bind = str(settings["bind_address"] or facts.ssh_address)
         socket = facts.text("dial_source").split()
-        source = str(settings["load_address"] or (traffic.address(socket[1].partition(":")[0]) if socket else ""))
+        source = str(
+            settings["load_address"] or (traffic.address(socket[1].partition(":")[0]) if socket else "")
+        )
         ssh_port = facts.text("ssh_connection").split()[3:]
         return cls(
             state_dir=str(settings["state_dir"]),

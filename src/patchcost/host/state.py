@@ -85,7 +85,9 @@ def parse(probe: Sections) -> State:
         microcode=cpu.get("microcode"),
         hypervisor=hypervisor,
         governor=probe.text("governor") or None,
-        turbo={"0": True, "1": False}.get(probe.text("no_turbo"), {"0": False, "1": True}.get(probe.text("boost"))),
+        turbo={"0": True, "1": False}.get(
+            probe.text("no_turbo"), {"0": False, "1": True}.get(probe.text("boost"))
+        ),
         os=probe.pairs("os_release").get("PRETTY_NAME", "").strip("\"'") or None,
         sysctl={name: " ".join(value.split()) for name, value in probe.under("sysctl").items() if value},
     )

@@ -27,8 +27,14 @@ def serving(probe: Sections, quiet_ports: Collection[int], quiet_peers: Collecti
         ours = address(peer) in quiet_peers or ip_address(address(peer)).is_loopback
         if not ours and int(port, 16) not in quiet_ports:
             (live if state == _ESTABLISHED else closed)[int(port, 16)] += int(count)
-    found = [f"{count} open connection{'s' * (count > 1)} on port {port}" for port, count in live.most_common(3)]
-    found += [f"{n} connections to port {port} in the last minute" for port, n in closed.items() if n >= _QUIET_CLOSED]
+    found = [
+        f"{count} open connection{'s' * (count > 1)} on port {port}" for port, count in live.most_common(3)
+    ]
+    found += [
+        f"{n} connections to port {port} in the last minute"
+        for port, n in closed.items()
+        if n >= _QUIET_CLOSED
+    ]
     if (sent := probe.number("packets_sent") or 0) > QUIET_PACKETS:
         found.append(f"{sent} packets sent in a second")
     return ", ".join(found) or None

@@ -22,7 +22,7 @@ def is_signed(header: bytes) -> bool | None:
 
 
 def missing_modules(facts: Facts, release: str) -> list[str]:
-    """The DKMS modules that the normal kernel has and this one lacks. They may be its disk's or network's driver."""
+    """The DKMS modules that the normal kernel has and this one lacks."""
     # NAME/VERSION, RELEASE, ARCH: installed. Before DKMS 3, a comma follows the name.
     built = re.findall(r"(?m)^([^/,\s]+)[/,] ?[^,]+, ([^,]+), [^:]+: installed", facts.text("dkms"))
     normal, other = ({name for name, where in built if where == one} for one in (facts.normal[0], release))
@@ -41,7 +41,9 @@ def problems(facts: Facts, release: str) -> list[str]:
             f"the initrd of {release} cannot be listed, so it is cut short or damaged; is /boot full?"
         )
     if lacking := missing_modules(facts, release):
-        found.append(f"DKMS has not built {', '.join(lacking)} for {release}; its make.log is under /var/lib/dkms")
+        found.append(
+            f"DKMS has not built {', '.join(lacking)} for {release}; its make.log is under /var/lib/dkms"
+        )
     if facts.secure_boot and is_signed(bytes.fromhex(facts.under("header").get(release, ""))) is False:
         found.append(f"Secure Boot is on and kernel {release} is not signed, so the firmware would refuse it")
     return found

@@ -77,7 +77,9 @@ def age(release: str) -> list[int]:
 
 
 def _latest_from_apt(listing: str, running: str) -> Resolved:
-    metas = [n for n in _dependencies(listing) if n.startswith("linux-image-") and not _VERSIONED.fullmatch(n)]
+    metas = [
+        n for n in _dependencies(listing) if n.startswith("linux-image-") and not _VERSIONED.fullmatch(n)
+    ]
     found = []
     for meta in metas:
         with contextlib.suppress(WorkError):

@@ -22,7 +22,9 @@ def _kernel_problems(kernel: Kernel, facts: Facts) -> Iterator[str]:
     # What `latest` came to was not looked up under its own name, and is known to be there.
     elif kernel.package and f"package {kernel.package}" in facts.raw:
         try:
-            packages.from_name(kernel.package, facts.family, facts.raw[f"package {kernel.package}"], facts.normal[0])
+            packages.from_name(
+                kernel.package, facts.family, facts.raw[f"package {kernel.package}"], facts.normal[0]
+            )
         except WorkError as error:
             yield str(error)
     elif kernel.files and Path(kernel.files[0]).suffix != _SUFFIXES[facts.family]:

@@ -141,7 +141,9 @@ def gather(playbooks: Playbooks, variables: dict[str, object]) -> Outcome:
     return outcome
 
 
-def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "", pinned: Pinned | None = None) -> Findings:
+def inspect(
+    loaded: Loaded, playbooks: Playbooks, campaign_id: str = "", pinned: Pinned | None = None
+) -> Findings:
     campaign = loaded.campaign
     kernels = [one for kernel in campaign.kernels.values() for one in kernel.choices]
     variables: dict[str, object] = {
@@ -163,9 +165,14 @@ def inspect(loaded: Loaded, playbooks: Playbooks, campaign_id: str = "", pinned:
             findings.problems.append(
                 (host.name, f"its `patchcost_loadgen`, {host.load_host}, is not in `loadgens`")
             )
-    groups = {"all", *(group for report in outcome.reports.values() for group in report.get("all_groups", ()))}
+    groups = {
+        "all",
+        *(group for report in outcome.reports.values() for group in report.get("all_groups", ())),
+    }
     for name, kernel in campaign.kernels.items() if findings.hosts else ():
         for group in kernel.groups.keys() - groups:
-            findings.problems.append(("inventory", f"{name} names the group `{group}`. {suggestion(group, sorted(groups))}"))
+            findings.problems.append(
+                ("inventory", f"{name} names the group `{group}`. {suggestion(group, sorted(groups))}")
+            )
     judge(loaded, findings, campaign_id, pinned)
     return findings

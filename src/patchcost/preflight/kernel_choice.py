@@ -1,4 +1,4 @@
-"""Which kernel each variant means on each target: by inventory group, and with `latest` pinned for each class."""
+"""Which kernel each variant means on each target: by group, and with `latest` pinned for each class."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -36,7 +36,7 @@ def _pin_latest(hosts: list[Host]) -> Iterator[tuple[str, str]]:
         if found[host.name].release != newest.release:
             yield (
                 host.name,
-                f"its latest kernel is {found[host.name].release}, and that of {ahead}, of the same class, is "
+                f"its latest kernel is {found[host.name].release}, and that of {ahead}, of its class, is "
                 f"{newest.release}. Update its package lists, or name a `package`",
             )
         if (days := host.facts.number("lists_age") or 0) >= _STALE_DAYS:
@@ -59,17 +59,21 @@ def _split_classes(targets: list[Host]) -> None:
         names = dict.fromkeys(name for host in hosts for name in host.kernels)
         differing = [n for n in names if len({repr(h.kernels[n]) for h in hosts if n in h.kernels}) > 1]
         for host in hosts:
-            host.class_detail = ", ".join(f"{n} = {host.kernels[n].label}" for n in differing if n in host.kernels)
+            host.class_detail = ", ".join(
+                f"{n} = {host.kernels[n].label}" for n in differing if n in host.kernels
+            )
 
 
 def settle(
     campaign: Campaign, targets: list[Host], pinned: Mapping[str, Mapping[str, Kernel]]
 ) -> list[tuple[str, str]]:
-    """Set each host's `kernels`, and return the problems. `pinned` has those of a campaign that is resumed."""
+    """Set each host's `kernels`, and return the problems. `pinned` has those of a resumed campaign."""
     wanting = defaultdict(list)
     for host in targets:
         chosen = {name: _for_groups(kernel, host) for name, kernel in campaign.kernels.items()}
-        host.kernels = dict(pinned.get(host.name) or {name: kernel for name, kernel in chosen.items() if kernel})
+        host.kernels = dict(
+            pinned.get(host.name) or {name: kernel for name, kernel in chosen.items() if kernel}
+        )
         if any(kernel.package == packages.LATEST for kernel in host.kernels.values()):
             wanting[host.facts.host_class, packages.flavour(host.facts.normal[0])].append(host)
     problems = [problem for hosts in wanting.values() for problem in _pin_latest(hosts)]

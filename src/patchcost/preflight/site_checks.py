@@ -1,4 +1,4 @@
-"""What else goes on at a target: its traffic, its other managers, its tuning, and how well we know its kind."""
+"""What else goes on at a target: traffic, other managers, tuning, and how well we know its kind."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,8 @@ def _is_workstation(host: Host) -> bool:
 def _tuning_problems(tuning: Tuning, host: Host) -> Iterator[str]:
     facts, governors = host.facts, host.facts.text("governors").split()
     if tuning.governor and tuning.governor not in governors:
-        yield f"it has no governor `{tuning.governor}`; it has {', '.join(governors) or 'no CPU frequency control'}"
+        has = ", ".join(governors) or "no CPU frequency control"
+        yield f"it has no governor `{tuning.governor}`; it has {has}"
     if tuning.turbo is not None and facts.state.turbo is None:
         yield "its turbo cannot be switched from the operating system; take `turbo` out of `tuning`"
     if tuning.pin and tuning.last_cpu >= (facts.state.cpu_count or 0):
@@ -46,7 +47,7 @@ def warnings(host: Host) -> Iterator[str]:
         yield f"It has traffic of its own ({evidence}), which is measured too."
     for manager in managers.find(host.facts):
         if not manager.units:
-            yield f"{manager.name} runs from cron, where patchcost cannot hold it. A run that it disturbs is invalid."
+            yield f"{manager.name} runs from cron, where patchcost cannot hold it."
         elif not host.hold_managers:
             yield f"{manager.name} may change it during the campaign. --hold-managers holds that off."
     if host.task_files.get("drain") and (python := needs.python(host.facts)) is not None and not host.python:
@@ -57,4 +58,9 @@ def warnings(host: Host) -> Iterator[str]:
 def is_familiar(host: Host) -> bool:
     """Whether it is like what docs/safety.md lists as booted."""
     state = host.facts.state
-    return host.facts.emulated and state.x86 and "Debian GNU/Linux 12" in (state.os or "") and not host.facts.secure_boot
+    return (
+        host.facts.emulated
+        and state.x86
+        and "Debian GNU/Linux 12" in (state.os or "")
+        and not host.facts.secure_boot
+    )

@@ -23,8 +23,8 @@ def tool_problems(facts: Facts, workloads: Sequence[Workload], side: Side, metho
     for command, package in needs.missing(facts, workloads, side, method).items():
         if package is None and command not in needs.borrowed(facts, workloads, side):
             yield (
-                f"it lacks `{command}`, and patchcost knows no package for it there. Install it there, or on a "
-                "controller of the same architecture, from where it is pushed"
+                f"it lacks `{command}`, and patchcost knows no package for it there. Install it there, "
+                "or on a controller of the same architecture, from where it is pushed"
             )
         elif package and not facts.root:
             yield f"it lacks `{command}`, and installing {package} takes root"
@@ -81,8 +81,17 @@ def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
     answer, firewalls = facts.text("dial"), " and ".join(facts.lines("firewalls"))
     if site.open_firewall and not (site.source and facts.root):
         yield "opening its firewall takes root, and the load host's address; set `patchcost_load_address`"
-    if load_host and answer and not re.search("connected|refused", answer) and not (firewalls and site.open_firewall):
-        cure = f"--open-firewall opens it in {firewalls}" if firewalls else "Open the port, or set `patchcost_dial_address`"
+    if (
+        load_host
+        and answer
+        and not re.search("connected|refused", answer)
+        and not (firewalls and site.open_firewall)
+    ):
+        cure = (
+            f"--open-firewall opens it in {firewalls}"
+            if firewalls
+            else "Open the port, or set `patchcost_dial_address`"
+        )
         yield (
             f"{load_host.name} cannot reach it at {site.address} port {site.dial_port} "
             f"({answer.splitlines()[0].rpartition(': ')[2]}). {cure}"

@@ -16,7 +16,11 @@ from patchcost.workloads.model import Side
 
 def _table(heading: list[str], rows: Iterable[Iterable[object]]) -> list[str]:
     lines = [[re.sub(r"([|<])", r"\\\1", " ".join(str(cell).split())) for cell in row] for row in rows]
-    return [f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *lines)] if lines else ["None."]
+    return (
+        [f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *lines)]
+        if lines
+        else ["None."]
+    )
 
 
 def _by_hosts(items: Iterable[tuple[str, tuple[str, ...]]]) -> list[tuple[str, ...]]:
@@ -40,15 +44,24 @@ def _packages(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
     for name in sorted({*filter(None, tools.values()), *extra}):
         yield f"`{name}`, and what it depends on", "stays, with no service started or enabled"
     for kernel in (host.kernels[name] for name in host.variants if name in host.kernels):
-        names = _kernel_packages(facts, kernel.package) if kernel.package else [Path(f).name for f in kernel.files]
-        for name in [*names, *kernel.also] or ([f"a kernel built from {kernel.label}"] if kernel.source else []):
+        names = (
+            _kernel_packages(facts, kernel.package)
+            if kernel.package
+            else [Path(f).name for f in kernel.files]
+        )
+        for name in [*names, *kernel.also] or (
+            [f"a kernel built from {kernel.label}"] if kernel.source else []
+        ):
             yield f"`{name}`", "removed; never the default boot"
 
 
 def _files(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
     campaign, facts, workloads = plan.loaded.campaign, host.facts, plan.loaded.workloads
     yield f"`{host.site.state_dir}`", "the lock, the undo record, and the workloads' programs and data"
-    yield from ((f"`{path}`", "keeps an installation from side effects") for path in needs.settings(facts, workloads, side))
+    yield from (
+        (f"`{path}`", "keeps an installation from side effects")
+        for path in needs.settings(facts, workloads, side)
+    )
     if facts.family == "Debian" and any(_packages(plan, host, side)):
         yield "`/usr/sbin/policy-rc.d`", "only while packages install, and only if there is none"
     if side == "client":
@@ -60,7 +73,10 @@ def _files(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
     if method and method.script:
         unit = ", `/etc/systemd/system/patchcost-timer.service`" * facts.systemd
         yield f"`/etc/patchcost`{unit}", "the safety timer, which runs only in trial boots"
-    yield from ((f"`{path}`", why) for path, why in (method.loader.files() if method and method.loader else {}).items())
+    yield from (
+        (f"`{path}`", why)
+        for path, why in (method.loader.files() if method and method.loader else {}).items()
+    )
     if any(campaign.variants[name].microcode for name in host.variants):
         yield "`/boot/patchcost-microcode-*.img`", "microcode that only a trial's entry loads"
 
@@ -89,14 +105,16 @@ def _way_back(plan: Plan, restore: str) -> list[str]:
     lines = [f"- patchcost restores each host when it is done, and on Ctrl-C. At any other time: `{restore}`"]
     if plan.loaded.campaign.boot == "none":
         return lines
+    silence = duration(max(host.safety_seconds for host in hosts))
     lines += [
-        "- A trial is booted once, and the default boot never changes. Any reboot, panic or power cycle lands on it.",
+        "- The default boot never changes. Any reboot, panic or power cycle lands on it.",
         "- Before any variant, the one-shot boot is rehearsed with the host's own kernel.",
-        f"- A trial that hears nothing from the controller for {duration(max(h.safety_seconds for h in hosts))} "
-        "reboots itself.",
+        f"- A trial that hears nothing from the controller for {silence} reboots itself.",
     ]
-    if unguarded := [host.name for host in hosts if not host.has_power_cycle]:
-        lines.append(f"- **If a kernel hangs, someone must cut the power of {', '.join(unguarded)}**: no `power_cycle` is set.")
+    if names := ", ".join(host.name for host in hosts if not host.has_power_cycle):
+        lines.append(
+            f"- **If a kernel hangs, someone must cut the power**: no `power_cycle` for {names}."
+        )
     return lines
 
 
@@ -105,14 +123,22 @@ def render(plan: Plan, restore: str) -> str:
     sides: list[tuple[Host, Side]] = [(findings.hosts[name], "target") for name in plan.trials]
     sides += [(host, "client") for host in findings.load_hosts]
     hosts = [
-        (one.host.name, one.host.host_class, one.host.facts.normal[0], one.host.boot_method, one.reboots(count), duration(one.whole(count)))
+        (
+            one.host.name,
+            one.host.host_class,
+            one.host.facts.normal[0],
+            one.host.boot_method,
+            one.reboots(count),
+            duration(one.whole(count)),
+        )
         for one, count in plan.work
     ]
     hosts += [(host.name, "load host", host.facts.normal[0], "", 0, "") for host in findings.load_hosts]
     variants = [
         (
             name,
-            ", ".join(dict.fromkeys(h.kernels[name].label for h in findings.targets if name in h.kernels)) or "its own",
+            ", ".join(dict.fromkeys(h.kernels[name].label for h in findings.targets if name in h.kernels))
+            or "its own",
             " ".join([*variant.boot_args, *(f"{key}={value}" for key, value in variant.sysctl.items())]),
             variant.microcode.label if variant.microcode else "",
         )
@@ -123,10 +149,12 @@ def render(plan: Plan, restore: str) -> str:
         "Hosts": _table(["host", "class", "kernel", "boot method", "reboots", "out of service"], hosts),
         "What is booted": _table(["variant", "kernel", "arguments and sysctls", "microcode"], variants),
         "Packages": _table(
-            ["package", "afterwards", "on"], _by_hosts((h.name, one) for h, side in sides for one in _packages(plan, h, side))
+            ["package", "afterwards", "on"],
+            _by_hosts((h.name, one) for h, side in sides for one in _packages(plan, h, side)),
         ),
         "Files, all removed or put back": _table(
-            ["path", "why", "on"], _by_hosts((h.name, one) for h, side in sides for one in _files(plan, h, side))
+            ["path", "why", "on"],
+            _by_hosts((h.name, one) for h, side in sides for one in _files(plan, h, side)),
         ),
         "Protections that are off": _table(["what", "for how long", "on"], _by_hosts(_protections(plan))),
         "The way back": _way_back(plan, restore),

@@ -59,11 +59,15 @@ def conduct(
 ) -> list[str]:
     """Return what went wrong, in sentences that say what to do."""
     manifest, order = read_manifest(path), folder.read_schedule(path)
-    command = terms.access.restore_command(playbooks.inventory, [*order, *(h.name for h in findings.load_hosts)])
+    command = terms.access.restore_command(
+        playbooks.inventory, [*order, *(h.name for h in findings.load_hosts)]
+    )
     restore = f"To restore the hosts: {command}" if manifest["inventory"] else ""
     again = f"To go on: {shlex.join(['patchcost', 'resume', str(path)])}"
     with signals.stopping(f"{restore}\n{again}") as stop, Progress() as progress:
-        context = Context(manifest["id"], path, loaded, findings, journal, playbooks, progress, stop, terms.deadline)
+        context = Context(
+            manifest["id"], path, loaded, findings, journal, playbooks, progress, stop, terms.deadline
+        )
         for name in order.keys() - findings.hosts.keys():
             context.dispatcher.retire(name)
         context.show_plan()
@@ -83,7 +87,9 @@ def start(loaded: Loaded, path: Path, terms: Terms) -> list[str]:
         seed = secrets.randbelow(1_000_000) if loaded.campaign.seed is None else loaded.campaign.seed
         order = plan.deal(loaded, findings, seed)
         terms.agree(Plan.of(loaded, findings, order))
-        folder.create(path, loaded, findings, order, seed, [] if terms.lab else playbooks.inventory, terms.access)
+        folder.create(
+            path, loaded, findings, order, seed, [] if terms.lab else playbooks.inventory, terms.access
+        )
         playbooks.move_log(path / "ansible.log")
         say(f"Results go to {path}")
         with contextlib.closing(Journal(path)) as journal:

@@ -51,7 +51,9 @@ class Context:
             for host, found in described.items()
         }
         save = partial(folder.write_schedule, self.folder)
-        self.dispatcher = Dispatcher(order, pools(kinds), self.loaded.campaign.most_blocks, self.history, save)
+        self.dispatcher = Dispatcher(
+            order, pools(kinds), self.loaded.campaign.most_blocks, self.history, save
+        )
 
     def history(self, host: str) -> History:
         return History(self.journal.of(host), host)
@@ -91,7 +93,13 @@ class Context:
         return {"claim_owner": owner, "claim_results": str(self.folder)}
 
     def play(
-        self, name: str, host: str, variables: Mapping[str, object], *, stoppable: bool = True, step: Mapping[str, object] | None = None
+        self,
+        name: str,
+        host: str,
+        variables: Mapping[str, object],
+        *,
+        stoppable: bool = True,
+        step: Mapping[str, object] | None = None,
     ) -> Outcome:
         """`step` adds to, or changes, the journal's event of the time that it took."""
         common = {

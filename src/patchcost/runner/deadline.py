@@ -42,8 +42,10 @@ class Deadline:
             return ""
         if not any(self.fits_block(estimate, prepared=False) for estimate, _ in plan.work):
             least = min(left - self.spare(one) + one.prepare + one.block for one, _ in plan.work)
-            raise WorkError(f"not even one block fits in the deadline: it takes {duration(least)}. Nothing was changed.")
+            raise WorkError(
+                f"not even one block fits in the deadline: it takes {duration(least)}. Nothing was changed."
+            )
         return (
-            f"Only about {left / plan.seconds:.0%} of that fits in the deadline. It stops after the last whole block "
-            "that does, and `patchcost resume` can do the rest in another window."
+            f"Only about {left / plan.seconds:.0%} of that fits in the deadline. It stops after the last "
+            "whole block that does, and `patchcost resume` can do the rest in another window."
         )

@@ -88,7 +88,9 @@ class Dispatcher:
         with self._lock:
             for host in hosts:
                 begun = self._begun(host)
-                later = [[name for name in block if name not in variants] for block in self.order[host][begun:]]
+                later = [
+                    [name for name in block if name not in variants] for block in self.order[host][begun:]
+                ]
                 self.order[host][begun:] = [block for block in later if len(block) > 1]
             self._save(self.order)
 

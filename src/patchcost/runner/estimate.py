@@ -57,7 +57,9 @@ class Estimate:
         pace, workloads = _remembered(host), {workload.name: workload for workload in loaded.workloads}
         if history and (boots := history.steps("boot")):
             pace = replace(pace, boot=statistics.median(step["seconds"] for step in boots), known=True)
-        measured = [(s["seconds"], workloads[s["workload"]]) for s in history.steps("measure")] if history else []
+        measured = (
+            [(s["seconds"], workloads[s["workload"]]) for s in history.steps("measure")] if history else []
+        )
         if measured:
             runs = loaded.campaign.runs
             spare = sum(seconds - workload.seconds(runs) for seconds, workload in measured)

@@ -19,7 +19,10 @@ def _wanted(context: Context, name: str) -> bool:
 
 
 def _run_targets(context: Context, problems: list[str]) -> None:
-    dispatcher, names = context.dispatcher, [name for name in context.dispatcher.order if name in context.findings.hosts]
+    dispatcher, names = (
+        context.dispatcher,
+        [name for name in context.dispatcher.order if name in context.findings.hosts],
+    )
     # A host that could not be restored is still out of service, and keeps its place in the count.
     out = {name for name in names if context.history(name).touched}
     most = context.loaded.campaign.max_parallel or len(names)
@@ -42,7 +45,9 @@ def _run_targets(context: Context, problems: list[str]) -> None:
                     context.stop.set()
                 future.result()
                 dispatcher.running.discard(target.name)
-                problems += [one if one.startswith(target.name) else f"{target.name}: {one}" for one in target.problems]
+                problems += [
+                    one if one.startswith(target.name) else f"{target.name}: {one}" for one in target.problems
+                ]
                 if not context.history(target.name).touched:
                     out.discard(target.name)
 
@@ -68,6 +73,8 @@ def run(context: Context) -> list[str]:
         problems.append(str(error))
     finally:
         # Targets restore themselves, but a resumed one may hold our changes before its machine has started.
-        for host in ([] if begun else [hosts[name] for name in dispatcher.order if name in hosts]) + load_hosts:
+        for host in (
+            [] if begun else [hosts[name] for name in dispatcher.order if name in hosts]
+        ) + load_hosts:
             problems += filter(None, [preparation.restore(context, host)])
     return problems

@@ -50,7 +50,9 @@ def _workload(workload: Workload) -> dict[str, Any]:
     return {"use": workload.folder.name, "params": workload.params, "cases": cases, **own}
 
 
-def _manifest(loaded: Loaded, targets: list[Host], inventory: Sequence[str], access: Access) -> dict[str, Any]:
+def _manifest(
+    loaded: Loaded, targets: list[Host], inventory: Sequence[str], access: Access
+) -> dict[str, Any]:
     campaign = loaded.campaign
     return {
         "format": FORMAT,
@@ -76,7 +78,10 @@ def _manifest(loaded: Loaded, targets: list[Host], inventory: Sequence[str], acc
                 **variant.model_dump(
                     include={"boot_args", "remove_args", "sysctl", "control", "description"}
                 ),
-                "kernel": ", ".join(dict.fromkeys(h.kernels[name].label for h in targets if name in h.kernels)) or None,
+                "kernel": ", ".join(
+                    dict.fromkeys(h.kernels[name].label for h in targets if name in h.kernels)
+                )
+                or None,
                 "microcode": variant.microcode and variant.microcode.label,
                 "exposes": mitigations.exposes(variant.boot_args),
             }
@@ -119,7 +124,13 @@ def _describe(host: Host) -> dict[str, Any]:
 
 
 def create(
-    folder: Path, loaded: Loaded, findings: Findings, order: Schedule, seed: int, inventory: Sequence[str], access: Access
+    folder: Path,
+    loaded: Loaded,
+    findings: Findings,
+    order: Schedule,
+    seed: int,
+    inventory: Sequence[str],
+    access: Access,
 ) -> None:
     try:
         store.write_text(folder / "campaign.yml", loaded.text)
@@ -157,7 +168,9 @@ def read_host(folder: Path, host: str) -> dict[str, Any]:
 
 
 def kernels(folder: Path, host: str) -> dict[str, Kernel]:
-    return {name: Kernel.model_validate(keys) for name, keys in read_host(folder, host).get("kernels", {}).items()}
+    return {
+        name: Kernel.model_validate(keys) for name, keys in read_host(folder, host).get("kernels", {}).items()
+    }
 
 
 def trial_path(folder: Path, trial: Trial, attempt: int) -> Path:

@@ -85,7 +85,9 @@ class History:
     def never_booted(self, variant: str) -> str | None:
         """Why the variant has not come up here, if it was tried and never has."""
         failed = self._named("trial-failed", variant=variant, kind="boot")
-        return str(failed[-1]["reason"]) if failed and not self._named("trial-booted", variant=variant) else None
+        return (
+            str(failed[-1]["reason"]) if failed and not self._named("trial-booted", variant=variant) else None
+        )
 
     def is_half_done(self, block: int) -> bool:
         return bool(self._named("workload-finished", block=block))

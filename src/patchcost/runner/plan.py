@@ -61,7 +61,9 @@ class Plan:
             listed = ", ".join(names) if len(names) <= _NAMED else f"{len(names)} hosts"
             return f"This measures {listed} without a reboot, in {time}."
         hosts = ", ".join(f"{one.host.name} ({one.reboots(count)} times)" for one, count in work)
-        guess = "" if all(one.pace.known for one, _ in work) else f", if a reboot takes {estimate.Pace().boot} s"
+        guess = (
+            "" if all(one.pace.known for one, _ in work) else f", if a reboot takes {estimate.Pace().boot} s"
+        )
         lines = [f"This REBOOTS {hosts}. It takes {time}{guess}."]
         if len(self.trials) > 1 and not campaign.each_host:
             lines.append("Blocks may move to another host of the same class, and their reboots with them.")

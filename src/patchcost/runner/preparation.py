@@ -18,7 +18,7 @@ def require_idle(proof: Mapping[str, Any]) -> None:
     """A reboot starts a host's services again, and traffic may follow."""
     if proof["serving"]:
         raise WorkError(
-            f"after a reboot it is serving traffic ({proof['serving']}). Keep it out of service, or pass --allow-busy"
+            f"after a reboot it is serving traffic ({proof['serving']}). Stop that, or pass --allow-busy"
         )
 
 

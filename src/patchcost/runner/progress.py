@@ -49,7 +49,9 @@ class Progress:
 
     def __rich__(self) -> Text:
         with self._lock:
-            lines = [f"{self._line(host)}  {self._tasks.get(host, '')}" for host in list(self._doing)[:_SHOWN]]
+            lines = [
+                f"{self._line(host)}  {self._tasks.get(host, '')}" for host in list(self._doing)[:_SHOWN]
+            ]
             lines += [f"and {len(self._doing) - _SHOWN} more hosts"] * (len(self._doing) > _SHOWN)
         return Text("\n".join(lines), no_wrap=True, overflow="ellipsis")
 

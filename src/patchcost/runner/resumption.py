@@ -32,20 +32,26 @@ def _note_changes(path: Path, journal: Journal, host: Host) -> None:
 
 
 def _narrow(findings: Findings, targets: list[str]) -> None:
-    """Hosts that joined the inventory since are no part of this campaign, and a dead target holds up no other."""
-    findings.hosts = {name: host for name, host in findings.hosts.items() if name in targets or host.is_loadgen}
+    """Hosts that joined the inventory since are no part of it, and a dead target holds up no other."""
+    findings.hosts = {
+        name: host for name, host in findings.hosts.items() if name in targets or host.is_loadgen
+    }
     dead = findings.unreachable.intersection(targets) if findings.hosts.keys() & set(targets) else set()
     known = {*targets, *(host.load_host for host in findings.targets), "inventory"} - dead
     listed = {*findings.hosts, *(name for name, _ in findings.problems)}
     findings.problems = [(name, problem) for name, problem in findings.problems if name in known]
-    findings.problems += [(name, "it is no longer in the inventory") for name in targets if name not in listed]
+    findings.problems += [
+        (name, "it is no longer in the inventory") for name in targets if name not in listed
+    ]
 
 
 def _find_again(path: Path, loaded: Loaded, playbooks: Playbooks, journal: Journal) -> Findings:
     campaign_id, targets = read_manifest(path)["id"], list(folder.read_schedule(path))
     if in_flight := [host for host in targets if History(journal.events, host).in_flight]:
         playbooks.run("wait", {"boot_in_flight": True}, in_flight)
-    findings = preflight.inspect(loaded, playbooks, campaign_id, {host: folder.kernels(path, host) for host in targets})
+    findings = preflight.inspect(
+        loaded, playbooks, campaign_id, {host: folder.kernels(path, host) for host in targets}
+    )
     _narrow(findings, targets)
     findings.require()
     for host in (host for host in findings.hosts.values() if not host.held_by(campaign_id)):
@@ -69,7 +75,9 @@ def resume(path: Path, terms: Terms) -> list[str]:
         Progress().say("Checking the hosts")
         findings = _find_again(path, loaded, playbooks, journal)
         histories = {host: History(journal.events, host) for host in order if host in findings.hosts}
-        left = {h: sum(not histories[h].is_over(trial) for trial in schedule.trials(order, h)) for h in histories}
+        left = {
+            h: sum(not histories[h].is_over(trial) for trial in schedule.trials(order, h)) for h in histories
+        }
         # Hosts that were handed back may be in service again.
         if any(count and not findings.hosts[host].held_by(campaign_id) for host, count in left.items()):
             terms.agree(Plan(loaded, findings, left))

@@ -14,7 +14,9 @@ class Trial:
     variant: str
 
 
-def make(variants: Mapping[str, Sequence[str]], pools: Sequence[Sequence[str]], blocks: int, seed: int) -> Schedule:
+def make(
+    variants: Mapping[str, Sequence[str]], pools: Sequence[Sequence[str]], blocks: int, seed: int
+) -> Schedule:
     """`variants` gives each host's own. Each pool's blocks are dealt to its hosts in turn."""
     schedule = {}
     for pool in pools:

@@ -55,7 +55,9 @@ def describe(status: dict[str, Any], path: Path) -> str:
         )
         lines.append(f"  {host['host']}: {trials}{'as it was' if host['restored'] else 'holds our changes'}")
         if host["seconds"]:
-            lines.append("    " + ", ".join(f"{step} {duration(spent)}" for step, spent in host["seconds"].items()))
+            lines.append(
+                "    " + ", ".join(f"{step} {duration(spent)}" for step, spent in host["seconds"].items())
+            )
     if status["state"] == "stopped":
         lines.append(f"To go on, and restore the hosts at the end: patchcost resume {path}")
     return "\n".join(lines)

@@ -7,7 +7,9 @@ from patchcost_analysis import looks
 
 
 def _last(context: Context, host: str) -> dict[str, Any]:
-    taken = [e for e in context.journal.of("") if e["event"] == "look" and e["host_class"] == context.classes[host]]
+    taken = [
+        e for e in context.journal.of("") if e["event"] == "look" and e["host_class"] == context.classes[host]
+    ]
     return taken[-1] if taken else {"blocks": 0, "variants": [], "workloads": []}
 
 

@@ -87,7 +87,11 @@ class Target:
             return f"not tried again, since {reason}"
         # Or a kernel that hangs would take the class's hosts down one after another.
         for other, kind in self.context.classes.items():
-            if kind == self.context.classes[self.name] and other in self.context.dispatcher.retired and (reason := self.context.history(other).never_booted(variant)):
+            if (
+                kind == self.context.classes[self.name]
+                and other in self.context.dispatcher.retired
+                and (reason := self.context.history(other).never_booted(variant))
+            ):
                 return f"not tried, since on {other} {reason}"
         if len(planned) > 1 and all(history.hopeless(other) for other in planned if other != variant):
             return "not tried, since every other variant failed on this host"
@@ -97,7 +101,9 @@ class Target:
         context, history = self.context, self.context.history(self.name)
         keys = {**asdict(trial), "attempt": history.next_attempt(trial)}
         decided = stopping.decided_workloads(context, self.name)
-        left = history.workloads_left(trial, [w.name for w in context.loaded.workloads if w.name not in decided])
+        left = history.workloads_left(
+            trial, [w.name for w in context.loaded.workloads if w.name not in decided]
+        )
         if reason := left and self._abandoned(trial.variant):
             context.journal.write("trial-failed", **keys, kind="abandoned", reason=reason)
             return False
@@ -126,8 +132,10 @@ class Target:
             raise HostGone(str(failure))
 
     def _microcode(self, variant: str) -> dict[str, Any]:
-        """What to load, and what the CPU must show. Where others load some, one that does not must show none of it."""
-        staged = {one["variant"]: one for one in self.context.history(self.name).since_restored("microcode-staged")}
+        """What to load, and what the CPU must show. A variant that loads none must show the host's own."""
+        staged = {
+            one["variant"]: one for one in self.context.history(self.name).since_restored("microcode-staged")
+        }
         if variant in staged:
             return {key: staged[variant][key] for key in ("initrd", "revisions")}
         own = folder.read_host(self.context.folder, self.name)["state"]["microcode"] if staged else None
@@ -165,7 +173,10 @@ class Target:
         if self.campaign.boot != "none":
             preparation.require_idle(proof)
         if proof["unsettled"]:
-            context.note(self.name, "It was still busy when `patchcost_settle_seconds` had passed, and was measured so.")
+            context.note(
+                self.name,
+                "It was still busy when `patchcost_settle_seconds` had passed, and was measured so.",
+            )
         for word in proof["unrecognised"]:
             context.note(
                 self.name,
@@ -191,7 +202,10 @@ class Target:
         lease, renew_after = self.context.leases[self.host.load_host], self.host.safety_seconds // 3
         waited, since = 0, time.monotonic()
         while not lease.acquire(timeout=1):
-            if self.context.stop.is_set() or self.context.deadline.spare(self.context.estimate(self.name)) < 0:
+            if (
+                self.context.stop.is_set()
+                or self.context.deadline.spare(self.context.estimate(self.name)) < 0
+            ):
                 raise Interrupted
             if not waited:
                 self.context.progress.doing(self.name, f"waiting for {self.host.load_host}")

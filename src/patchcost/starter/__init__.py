@@ -34,17 +34,25 @@ def _for_hosts(inventory: Sequence[str], access: Access, attribute: bool) -> str
             return attribution.campaign(playbooks)
         _, load_hosts = playbooks.groups()
     text = (Path(__file__).parent / "update.yml").read_text()
-    return text if load_hosts else re.sub(r"(?m)^  (- (http|redis))$", r"  # \1    needs a host in `loadgens`", text)
+    return (
+        text
+        if load_hosts
+        else re.sub(r"(?m)^  (- (http|redis))$", r"  # \1    needs a host in `loadgens`", text)
+    )
 
 
 def _campaign(inventory: Sequence[str], access: Access, attribute: bool, workload: str | None) -> str:
-    text = _for_hosts(inventory, access, attribute) if inventory else (paths.CAMPAIGNS / "pti.yml").read_text()
+    text = (
+        _for_hosts(inventory, access, attribute) if inventory else (paths.CAMPAIGNS / "pti.yml").read_text()
+    )
     if workload:
         return re.sub(r"(?m)^workloads:.*\n(?: *(?:# )?- .*\n)*", f'workloads:\n  - "{workload}"\n', text)
     return text
 
 
-def write(folder: Path, inventory: Sequence[str], access: Access, attribute: bool, workload: str | None) -> list[Path]:
+def write(
+    folder: Path, inventory: Sequence[str], access: Access, attribute: bool, workload: str | None
+) -> list[Path]:
     """What was written. A workload can be added beside a campaign that is there already."""
     files: Files = {}
     if workload is not None and not re.fullmatch(catalogue.NAME, workload, re.ASCII):

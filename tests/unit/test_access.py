@@ -1,0 +1,34 @@
+import pytest
+
+from patchcost.access import Access
+from patchcost_analysis.errors import InputError
+
+
+def test_no_secret_is_saved_or_printed_and_resume_asks_for_what_was_withheld(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sudo.txt").write_text("hunter22\n")
+    (tmp_path / "site.yml").touch()
+    access = Access(
+        limit="web*",
+        user="ops",
+        become_password_file="sudo.txt",
+        extra_vars=["api_token=t0ps3cret region=north", "@site.yml"],
+        open_firewall=True,
+        answers={"Vault password": 'say "friend"'},
+    ).located()
+
+    shown = f"{access.saved} {access.restore_command(['hosts'], ['web1', 'load1'])} {access!r}"
+    assert not [secret for secret in ("hunter22", "t0ps3cret", "friend") if secret in shown]
+    assert f"--limit=web1,load1 --user=ops --become-password-file={tmp_path}/sudo.txt" in shown
+    said = access.scrub(r'hunter22 t0ps3cret "say \"friend\"" north')
+    assert said == '******** ******** "********" north'
+
+    with pytest.raises(InputError, match="give them again"):
+        Access().over(access.saved)
+    again = Access(extra_vars=["a=b"], user="other").over(access.saved)
+    assert (again.user, again.limit, again.open_firewall) == ("other", "web*", True)
+
+
+def test_a_password_file_that_can_be_read_only_once_is_refused():
+    with pytest.raises(InputError, match="must be a plain file"):
+        Access(become_password_file="/dev/null").located()
