@@ -12,7 +12,17 @@ import pexpect
 import pytest
 
 from patchcost.lab import namespaces
-from support.cli import BRIEF, PATCHCOST, SYSCALL, Background, events, patchcost, primaries, write_campaign, write_yaml
+from support.cli import (
+    BRIEF,
+    PATCHCOST,
+    SYSCALL,
+    Background,
+    events,
+    patchcost,
+    primaries,
+    write_campaign,
+    write_yaml,
+)
 from support.local import assert_sound, samples
 
 pytestmark = pytest.mark.slow
@@ -28,7 +38,10 @@ def start(tmp_path):
 def own(folder, load, **keys):
     (folder / "mine").mkdir(exist_ok=True)
     extract = {"metrics": {"throughput": {"regex": r"rate (\d+)"}}}
-    write_yaml(folder / "mine/workload.yml", {"client": "target", "warmup": "", "load": load, "extract": extract, **keys})
+    write_yaml(
+        folder / "mine/workload.yml",
+        {"client": "target", "warmup": "", "load": load, "extract": extract, **keys},
+    )
     return [{"use": "mine", "params": BRIEF}]
 
 
@@ -86,8 +99,16 @@ def test_a_busy_host_is_refused_and_a_change_or_traffic_during_a_trial_spoils_th
             assert "1 open connection on port 8443" in patchcost(*command, status=1).stderr
             patchcost("check", *command[1:4], "--allow-busy")
 
-        waits = own(tmp_path, "touch /var/lib/dpkg/status /run/measuring; while [ -e /run/measuring ]; do sleep 0.1; done; echo rate 5")
-        run = Background(tmp_path / "out", *words(tmp_path, fleet, {"now": {}}, waits, "--limit", "target-1"), log=tmp_path / "log")
+        waits = own(
+            tmp_path,
+            "touch /var/lib/dpkg/status /run/measuring\n"
+            "while [ -e /run/measuring ]; do sleep 0.1; done; echo rate 5",
+        )
+        run = Background(
+            tmp_path / "out",
+            *words(tmp_path, fleet, {"now": {}}, waits, "--limit", "target-1"),
+            log=tmp_path / "log",
+        )
         run.until(target.path("/run/measuring").exists)
         with socket.create_connection((target.address, 8443)):
             target.path("/run/measuring").unlink()
@@ -102,12 +123,17 @@ def test_tuning_is_applied_recorded_and_undone(tmp_path, start):
     fleet = start(1)
     target, cpu = fleet.hosts["target-1"], "/sys/devices/system/cpu"
     # No test host has frequency control, so this one is given the files of one that does.
-    target.run(f"""mount -t tmpfs none {cpu}; cd {cpu}; mkdir -p cpu0 cpufreq/policy0; ln -s ../cpufreq/policy0 cpu0/cpufreq
+    target.run(f"""mount -t tmpfs none {cpu}; cd {cpu}
+        mkdir -p cpu0 cpufreq/policy0; ln -s ../cpufreq/policy0 cpu0/cpufreq
         echo 1 >cpufreq/boost; cd cpufreq/policy0; echo powersave >scaling_governor
         echo performance powersave >scaling_available_governors""")
     show = f"cat {cpu}/cpufreq/policy0/scaling_governor {cpu}/cpufreq/boost"
     seen = own(tmp_path, f"{show}; grep allowed_list /proc/self/status; echo rate 5")
-    patchcost(*words(tmp_path, fleet, {"now": {}}, seen, tuning={"governor": "performance", "turbo": False, "pin": "0"}))
+    patchcost(
+        *words(
+            tmp_path, fleet, {"now": {}}, seen, tuning={"governor": "performance", "turbo": False, "pin": "0"}
+        )
+    )
 
     saved = json.loads(next((tmp_path / "out").glob("trials/*/*/mine/*/1.json")).read_text())
     assert saved["stdout"].split()[:4] == ["performance", "0", "Cpus_allowed_list:", "0"]
@@ -118,19 +144,50 @@ def test_tuning_is_applied_recorded_and_undone(tmp_path, start):
 
 def test_a_vault_is_asked_for_once_and_wrk_is_pushed_to_a_host_whose_repositories_lack_it(tmp_path, start):
     fleet = start(1, 1)
-    fleet.hosts["loadgen-1"].run("rm /usr/bin/wrk /usr/lib/*/libluajit* /etc/os-release; echo ID=rhel >/etc/os-release")
+    fleet.hosts["loadgen-1"].run(
+        "rm /usr/bin/wrk /usr/lib/*/libluajit* /etc/os-release; echo ID=rhel >/etc/os-release"
+    )
     vault = fleet.folder / "group_vars/targets.yml"
     vault.parent.mkdir()
     vault.write_text("patchcost_port: 18181\n")
     (tmp_path / "key").write_text("open sesame")
-    encrypt = [sys.executable, "-m", "ansible.cli.vault", "encrypt", "--vault-password-file", tmp_path / "key", vault]
+    encrypt = [
+        sys.executable,
+        "-m",
+        "ansible.cli.vault",
+        "encrypt",
+        "--vault-password-file",
+        tmp_path / "key",
+        vault,
+    ]
     subprocess.run(encrypt, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     assert "--ask-vault-pass" in patchcost("init", tmp_path, "-i", fleet.inventory, status=2).stderr
-    patchcost("init", tmp_path, "--workload", "shop", "-i", fleet.inventory, "--vault-password-file", tmp_path / "key")
+    patchcost(
+        "init",
+        tmp_path,
+        "--workload",
+        "shop",
+        "-i",
+        fleet.inventory,
+        "--vault-password-file",
+        tmp_path / "key",
+    )
 
-    command = ["run", tmp_path / "campaign.yml", "-i", fleet.inventory, "--out", tmp_path / "out", "--smoke", "--as-is", "-J"]
+    command = [
+        "run",
+        tmp_path / "campaign.yml",
+        "-i",
+        fleet.inventory,
+        "--out",
+        tmp_path / "out",
+        "--smoke",
+        "--as-is",
+        "-J",
+    ]
     assert "no terminal" in patchcost(*command, status=2).stderr
-    with pexpect.spawn(PATCHCOST[0], [*PATCHCOST[1:], *map(str, command)], timeout=900, encoding="utf-8") as run:
+    with pexpect.spawn(
+        PATCHCOST[0], [*PATCHCOST[1:], *map(str, command)], timeout=900, encoding="utf-8"
+    ) as run:
         run.expect("Vault password: ")
         time.sleep(0.2)
         run.sendline("open sesame")
@@ -139,4 +196,6 @@ def test_a_vault_is_asked_for_once_and_wrk_is_pushed_to_a_host_whose_repositorie
     assert "password" not in shown
     assert_sound(samples(tmp_path / "out"))
     assert ":18181/" in next((tmp_path / "out").glob("trials/*/*/shop/*/1.json")).read_text()
-    assert not [file for file in (tmp_path / "out").rglob("*.*") if file.is_file() and "sesame" in file.read_text()]
+    assert not [
+        file for file in (tmp_path / "out").rglob("*.*") if file.is_file() and "sesame" in file.read_text()
+    ]

@@ -29,8 +29,8 @@ HARDEN = rf"""
 set -e
 # The update that is pending: the host's kernel meta-package now brings 6.12.
 mkdir -p /root/meta/DEBIAN && cd /srv/packages
-printf 'Package: linux-image-cloud-amd64\nVersion: 99\nArchitecture: amd64\nMaintainer: none\nDescription: x\nDepends: %s\n' \
-    "$(dpkg-deb -f linux-image-6.12.*.deb Package)" >/root/meta/DEBIAN/control
+printf '%s\n' 'Package: linux-image-cloud-amd64' 'Version: 99' 'Architecture: amd64' 'Maintainer: none' \
+    'Description: x' "Depends: $(dpkg-deb -f linux-image-6.12.*.deb Package)" >/root/meta/DEBIAN/control
 dpkg-deb -b /root/meta meta.deb
 {{ dpkg-deb -f meta.deb; printf 'Filename: ./meta.deb\nSize: %s\n\n' $(wc -c <meta.deb); }} >>Packages
 {INSTALL} nftables unattended-upgrades
@@ -58,13 +58,15 @@ printf '#!/bin/sh\necho "$*" >>/root/labels.log\n' >/usr/sbin/restorecon
 chmod +x /usr/sbin/policy-rc.d /usr/sbin/restorecon
 """
 TIMERS = "systemctl is-active apt-daily.timer apt-daily-upgrade.timer; true"
-SITE = f"""nft list ruleset; {TIMERS}; dpkg-query -W 'linux-image*'; systemctl is-enabled nginx 2>&1 | grep -x enabled
-md5sum /etc/nftables.conf /etc/sudoers.d/* /etc/apt/apt.conf.d/* /usr/sbin/policy-rc.d; grep ' /tmp ' /proc/mounts"""
+SITE = f"""nft list ruleset; {TIMERS}; dpkg-query -W 'linux-image*'
+systemctl is-enabled nginx 2>&1 | grep -x enabled
+md5sum /etc/nftables.conf /etc/sudoers.d/* /etc/apt/apt.conf.d/* /usr/sbin/policy-rc.d
+grep ' /tmp ' /proc/mounts"""
 
 
 @contextlib.contextmanager
 def bastion(folder, lab):
-    """A real sshd on loopback, which forwards only to the guest. Yields an SSH configuration that goes through it."""
+    """A real sshd on loopback, which forwards only to the guest. Yields the SSH configuration."""
     port, guest = free_port(), lab.guests[0]
     subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", folder / "bastion"], check=True)
     (folder / "sshd_config").write_text(
@@ -75,12 +77,20 @@ def bastion(folder, lab):
     known = f"[127.0.0.1]:{port} {(folder / 'bastion.pub').read_text()}"
     (folder / "known_hosts").write_text(known + (lab.inventory.parent / "known_hosts").read_text())
     (folder / "ssh_config").write_text(
-        f"Host bastion\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n IdentityFile {folder}/bastion\n"
+        f"Host bastion\n HostName 127.0.0.1\n Port {port}\n User {getpass.getuser()}\n"
+        f" IdentityFile {folder}/bastion\n"
         f"Host web1\n HostName 127.0.0.1\n Port {guest.ssh_port}\n ProxyJump bastion\n"
         f" IdentityFile {lab.inventory.parent}/key\n"
         f"Host *\n UserKnownHostsFile {folder}/known_hosts\n IdentitiesOnly yes\n"
     )
-    sshd = [shutil.which("sshd", path="/usr/sbin"), "-D", "-f", folder / "sshd_config", "-E", folder / "sshd.log"]
+    sshd = [
+        shutil.which("sshd", path="/usr/sbin"),
+        "-D",
+        "-f",
+        folder / "sshd_config",
+        "-E",
+        folder / "sshd.log",
+    ]
     subprocess.run(["mkdir", "-p", "/run/sshd"], capture_output=True)
     with subprocess.Popen(sshd) as server:
         try:
@@ -89,7 +99,9 @@ def bastion(folder, lab):
             server.terminate()
 
 
-def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_and_unattended_upgrades(start, monkeypatch):
+def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_and_unattended_upgrades(
+    start, monkeypatch
+):
     rig = start(profile=Profile.SERVER)
     rig.lab.run(HARDEN)
     rig.remember()
@@ -98,7 +110,10 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
     monkeypatch.chdir(folder)
     hosts = yaml.safe_load(rig.lab.inventory.read_text())
     settings = hosts["targets"]["hosts"].pop("target1")
-    hosts["targets"]["hosts"] = {"web1": {k: v for k, v in settings.items() if k.startswith("patchcost_")}, "web2": {}}
+    hosts["targets"]["hosts"] = {
+        "web1": {k: v for k, v in settings.items() if k.startswith("patchcost_")},
+        "web2": {},
+    }
     hosts["targets"]["hosts"]["web2"] = {"ansible_host": "127.0.0.1", "ansible_port": free_port()}
     write_yaml(folder / "hosts.yml", hosts)
     (folder / "sudo.txt").write_text(PASSWORD)
@@ -115,18 +130,22 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
         assert "--open-firewall opens it in nftables" in refused.stderr
         assert "unattended-upgrades may change it" in refused.stdout
         access += ["--open-firewall", "--hold-managers"]
-        plan = patchcost("check", "campaign.yml", *access, "--become-password-file", "sudo.txt", "--format", "markdown")
+        plan = patchcost(
+            "check", "campaign.yml", *access, "--become-password-file", "sudo.txt", "--format", "markdown"
+        )
         (folder / "plan.md").write_text(plan.stdout)
         assert "`linux-image-6.12." in plan.stdout
 
         command = [*PATCHCOST[1:], "run", "campaign.yml", *access, "-K", "--out", "results"]
-        with pexpect.spawn(PATCHCOST[0], command, timeout=3600, encoding="utf-8") as run:
+        with pexpect.spawn(
+            PATCHCOST[0], command, timeout=3600, encoding="utf-8", dimensions=(50, 250)
+        ) as run:
             run.expect("BECOME password: ")
             time.sleep(0.2)
             run.sendline(PASSWORD)
             run.expect("Go ahead")
             run.sendline("y")
-            run.expect("Set up http|Make the folder of http")
+            run.expect("Install nginx")
             assert rig.lab.run(TIMERS).split() == ["inactive"] * 2
             assert "patchcost-release" in rig.lab.run("systemctl list-timers")
             run.expect("measuring http")
@@ -137,8 +156,12 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
     rig.assert_as_it_was()
     assert rig.lab.run(SITE) == before
     assert valid_runs(rig.out) == {("today", "http"): 1, ("pending", "http"): 1}
-    assert json.loads((rig.out / "manifest.json").read_text())["variants"]["pending"]["kernel"].startswith("linux-image-6.12.")
-    assert not [file for file in rig.out.rglob("*") if file.is_file() and PASSWORD.encode() in file.read_bytes()]
+    assert json.loads((rig.out / "manifest.json").read_text())["variants"]["pending"]["kernel"].startswith(
+        "linux-image-6.12."
+    )
+    assert not [
+        file for file in rig.out.rglob("*") if file.is_file() and PASSWORD.encode() in file.read_bytes()
+    ]
     assert PASSWORD not in shown
     assert "direct-tcpip" in (folder / "sshd.log").read_text()
     assert "nginx" not in rig.lab.run("cat /root/policy.log; true")
@@ -150,7 +173,11 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
     ("name", "enable", "rules"),
     [
         ("ufw", "ufw allow 22/tcp && ufw --force enable", "iptables -S; md5sum /etc/ufw/*.rules"),
-        ("firewalld", "systemctl start firewalld && firewall-cmd --state", "firewall-cmd --list-all; ls -R /etc/firewalld"),
+        (
+            "firewalld",
+            "systemctl start firewalld && firewall-cmd --state",
+            "firewall-cmd --list-all; ls -R /etc/firewalld",
+        ),
     ],
     ids=["ufw", "firewalld"],
 )
@@ -158,7 +185,14 @@ def test_the_port_is_opened_to_the_load_host_alone_and_closed_again(start, name,
     rig = start(profile=Profile.SERVER)
     rig.lab.run(f"{INSTALL} {name} && {enable}")
     before = rig.lab.run(rules)
-    command = ["run", write_campaign(rig.folder, PTI, [HTTP]), *rig.inventory, "--as-is", "--open-firewall", "--out"]
+    command = [
+        "run",
+        write_campaign(rig.folder, PTI, [HTTP]),
+        *rig.inventory,
+        "--as-is",
+        "--open-firewall",
+        "--out",
+    ]
     stranger = patchcost(*command, rig.folder / "other", "-e", "patchcost_load_address=10.0.2.99", status=1)
     assert "a check failed" in stranger.stderr
     patchcost(*command, rig.out)
@@ -178,7 +212,10 @@ def test_a_rehearsal_and_a_host_that_serves_again_once_it_has_rebooted(rig):
 
     def customer():
         while not done.wait(0.3):
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", rig.lab.guests[0].service_port), 2) as line:
+            with (
+                contextlib.suppress(OSError),
+                socket.create_connection(("127.0.0.1", rig.lab.guests[0].service_port), 2) as line,
+            ):
                 while line.send(b".") and line.recv(1) and not done.wait(0.3):
                     pass
 
@@ -191,15 +228,29 @@ def test_a_rehearsal_and_a_host_that_serves_again_once_it_has_rebooted(rig):
 
 def test_a_guest_boots_through_the_microcode_initrd_and_the_proof_sees_that_none_loaded(rig):
     (rig.folder / "deb/DEBIAN").mkdir(parents=True)
-    (rig.folder / "deb/DEBIAN/control").write_text("Package: u\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: x\n")
+    (rig.folder / "deb/DEBIAN/control").write_text(
+        "Package: u\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: x\n"
+    )
     (rig.folder / "deb/lib/firmware/intel-ucode").mkdir(parents=True)
     (rig.folder / "deb/lib/firmware/intel-ucode/06-2c-01").write_bytes(intel_update(0x206C1, 0x1F, 0xFF))
-    subprocess.run(["dpkg-deb", "-b", rig.folder / "deb", rig.folder / "u.deb"], check=True, capture_output=True)
+    subprocess.run(
+        ["dpkg-deb", "-b", rig.folder / "deb", rig.folder / "u.deb"], check=True, capture_output=True
+    )
     assert "it is a virtual machine" in rig.run({"today": {}, "new": {"microcode": "u.deb"}}, status=1).stderr
 
     def play(name, **variables):
-        command = [sys.executable, "-m", "ansible.cli.playbook", *rig.inventory, f"playbooks/{name}.yml", "-e", json.dumps(variables)]
-        return subprocess.run(command, cwd=paths.ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        command = [
+            sys.executable,
+            "-m",
+            "ansible.cli.playbook",
+            *rig.inventory,
+            f"playbooks/{name}.yml",
+            "-e",
+            json.dumps(variables),
+        ]
+        return subprocess.run(
+            command, cwd=paths.ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
 
     for done in (play("prepare"), play("microcode", microcode_spec={"file": str(rig.folder / "u.deb")})):
         assert done.returncode == 0, done.stdout + done.stderr

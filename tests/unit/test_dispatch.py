@@ -17,12 +17,16 @@ class Rack:
     def __init__(self, hosts="abc", blocks=6, variants=("old", "new")):
         self.events, self.saved = [], []
         self.order = schedule.make(dict.fromkeys(hosts, variants), [list(hosts)], blocks, seed=1)
-        self.dispatcher = Dispatcher(self.order, [list(hosts)], blocks, lambda host: History(self.events, host), self.saved.append)
+        self.dispatcher = Dispatcher(
+            self.order, [list(hosts)], blocks, lambda host: History(self.events, host), self.saved.append
+        )
         self.dispatcher.running.update(hosts)
 
     def step(self, host, **keys):
         if trial := self.dispatcher.next_trial(host, **keys):
-            self.events += [{"event": name, **vars(trial), "attempt": 1} for name in ("trial-started", "trial-finished")]
+            self.events += [
+                {"event": name, **vars(trial), "attempt": 1} for name in ("trial-started", "trial-finished")
+            ]
         return trial
 
     def drain(self, host):
@@ -82,7 +86,9 @@ def test_out_of_time_a_block_is_finished_and_none_is_begun():
     assert [bool(rack.step("a", may_begin_block=False)) for _ in range(2)] == [True, False]
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("4h", 14400), ("1h30m", 5400), ("1.5h", 5400), ("90min", 5400), ("45s", 45)])
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("4h", 14400), ("1h30m", 5400), ("1.5h", 5400), ("90min", 5400), ("45s", 45)]
+)
 def test_deadlines(text, seconds, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: 0)
     assert Deadline.parse(text).end == seconds

@@ -1,4 +1,4 @@
-"""Preflight's decisions on a mixed fleet: kernels by group, `latest`, traffic, managers, firewalls, tuning."""
+"""Preflight on a mixed fleet: kernels by group, `latest`, traffic, managers, firewalls, tuning."""
 
 import pytest
 
@@ -12,7 +12,13 @@ from support.cli import write_campaign
 from support.probes import RELEASE, cpuinfo, facts
 from support.rig import PTI
 
-SITE = {"state_dir": "/var/lib/patchcost", "bind": "192.0.2.10", "port": 18080, "address": "192.0.2.10", "dial_port": 18080}
+SITE = {
+    "state_dir": "/var/lib/patchcost",
+    "bind": "192.0.2.10",
+    "port": 18080,
+    "address": "192.0.2.10",
+    "dial_port": 18080,
+}
 UPDATE = {"today": {}, "pending": {"kernel": "latest"}}
 UNITS = """Id=puppet.service\nActiveState=active\nUnitFileState=enabled
 
@@ -22,14 +28,26 @@ Id=apt-daily-upgrade.timer\nActiveState=active\nUnitFileState=enabled"""
 
 
 def latest(*releases):
-    metas = (f"linux-image-meta{n}\n  Depends: linux-image-{one}\nlinux-image-{one}\n" for n, one in enumerate(releases))
+    metas = (
+        f"linux-image-meta{n}\n  Depends: linux-image-{one}\nlinux-image-{one}\n"
+        for n, one in enumerate(releases)
+    )
     return {"package latest": "".join(metas)}
 
 
 def host(name, *, groups=(), site=None, settings=None, **probe):
     where = Site(**SITE, source="192.0.2.20", quiet_ports=[22], quiet_peers=["192.0.2.20"], **(site or {}))
     found = facts(**{"boot_id": name, "commands": "timeout\nsetsid\nflock\ndd\nnginx\nwrk\ncurl", **probe})
-    return Host(name, name != "load", name == "load", found, where, "load" * (name != "load"), groups=list(groups), **(settings or {}))
+    return Host(
+        name,
+        name != "load",
+        name == "load",
+        found,
+        where,
+        "load" * (name != "load"),
+        groups=list(groups),
+        **(settings or {}),
+    )
 
 
 @pytest.fixture
@@ -64,17 +82,30 @@ def test_hosts_of_a_class_must_agree_on_latest(look):
 
 def test_latest_on_ubuntu_keeps_its_drivers_and_leaves_microcode_out_and_on_red_hat_is_dnf_s(look):
     new, old = "6.8.0-50-generic", "6.8.0-45-generic"
-    listing = f"linux-image-generic\n  Depends: linux-image-{new}\n  Depends: linux-modules-extra-{new}\n  Depends: intel-microcode\n"
+    listing = f"linux-image-generic\n  Depends: linux-image-{new}\n"
+    listing += f"  Depends: linux-modules-extra-{new}\n  Depends: intel-microcode\n"
     ubuntu = host("u", kernel=old, os_release="ID=ubuntu\nPRETTY_NAME=U", **{"package latest": listing})
-    rhel = host("r", kernel="5.14.0-427.el9.x86_64", os_release="ID=rhel", **{"package latest": "kernel 5.14.0-503.el9.x86_64"})
+    rhel = host(
+        "r",
+        kernel="5.14.0-427.el9.x86_64",
+        os_release="ID=rhel",
+        **{"package latest": "kernel 5.14.0-503.el9.x86_64"},
+    )
     look(UPDATE, ubuntu, rhel)
-    assert ubuntu.kernels["pending"] == Kernel(package=f"linux-image-{new}", also=[f"linux-modules-extra-{new}"])
+    assert ubuntu.kernels["pending"] == Kernel(
+        package=f"linux-image-{new}", also=[f"linux-modules-extra-{new}"]
+    )
     assert rhel.kernels["pending"] == Kernel(package="kernel-5.14.0-503.el9.x86_64")
 
 
 def test_a_kernel_for_each_group_is_never_pooled_with_another(look):
     variants = {"today": {}, "next": {"kernel": {"groups": {"web": "linux-image-a", "db": "linux-image-b"}}}}
-    hosts = [host("w1", groups=["web", "db"]), host("w2", groups=["web"]), host("d", groups=["db"]), host("x")]
+    hosts = [
+        host("w1", groups=["web", "db"]),
+        host("w2", groups=["web"]),
+        host("d", groups=["db"]),
+        host("x"),
+    ]
     findings = look(variants, *hosts, blocks=4)
     assert [one.class_detail for one in hosts] == ["next = linux-image-a"] * 2 + ["next = linux-image-b", ""]
     assert "no kernel for any of this host's groups" in hosts[3].skipped["next"]
@@ -85,7 +116,9 @@ def test_a_kernel_for_each_group_is_never_pooled_with_another(look):
 def test_microcode_is_refused_on_a_virtual_machine(look):
     variants = {"today": {}, "new": {"microcode": "intel-microcode"}}
     intel = cpuinfo("pti") + "vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t: 85\nstepping\t: 4\n"
-    [(name, problem)] = look(variants, host("metal", cpuinfo=intel), host("vm", cpuinfo=intel, virt="kvm")).problems
+    [(name, problem)] = look(
+        variants, host("metal", cpuinfo=intel), host("vm", cpuinfo=intel, virt="kvm")
+    ).problems
     assert (name, "it is a virtual machine" in problem) == ("vm", True)
 
 
@@ -95,7 +128,10 @@ def test_microcode_is_refused_on_a_virtual_machine(look):
         ({"serving": "01BB 01 630200C0 3"}, "3 open connections on port 443"),
         ({"serving": "0050 06 0000000000000000FFFF0000630200C0 500"}, "500 connections to port 80"),
         ({"packets_sent": "9000"}, "9000 packets"),
-        ({"serving": "0016 01 630200C0 1\n01BB 01 140200C0 9\n1538 01 0100007F 9\n0050 06 630200C0 30"}, None),
+        (
+            {"serving": "0016 01 630200C0 1\n01BB 01 140200C0 9\n1538 01 0100007F 9\n0050 06 630200C0 30"},
+            None,
+        ),
     ],
 )
 def test_a_host_that_serves_others_is_refused_unless_allowed_or_about_to_be_drained(look, probe, evidence):
@@ -106,22 +142,39 @@ def test_a_host_that_serves_others_is_refused_unless_allowed_or_about_to_be_drai
 
 
 def test_other_managers_are_named_and_held_only_with_consent(look):
-    found = {"manager_units": UNITS, "manager_jobs": "chef-client", "unattended": 'APT::Periodic::Unattended-Upgrade "1";'}
+    found = {
+        "manager_units": UNITS,
+        "manager_jobs": "chef-client",
+        "unattended": 'APT::Periodic::Unattended-Upgrade "1";',
+    }
     asked, held = host("a", **found), host("b", settings={"hold_managers": True}, **found)
-    timers_only = host("c", manager_units=UNITS.split("\n\n")[2], unattended='APT::Periodic::Unattended-Upgrade "0";')
+    timers_only = host(
+        "c", manager_units=UNITS.split("\n\n")[2], unattended='APT::Periodic::Unattended-Upgrade "0";'
+    )
     look(PTI, asked, held, timers_only)
     assert [warning.split()[0] for warning in asked.warnings] == ["Puppet", "unattended-upgrades", "Chef"]
     assert (asked.held_units, held.held_units) == ([], ["puppet.service", "apt-daily-upgrade.timer"])
-    assert (held.warnings, timers_only.warnings) == (["Chef runs from cron, where patchcost cannot hold it."], [])
+    assert (held.warnings, timers_only.warnings) == (
+        ["Chef runs from cron, where patchcost cannot hold it."],
+        [],
+    )
 
 
 def test_an_old_python_matters_only_to_drain_tasks(look):
     old = {"os_release": "ID=rhel", "pythons": "3.6"}
     drain = {"task_files": {"drain": __file__}}
     hosts = [host("plain", **old), host("offered", settings=drain, **old)]
-    hosts += [host("agreed", settings=drain | {"install_python": True}, **old), host("new", settings=drain, pythons="3.6\n3.12")]
+    hosts += [
+        host("agreed", settings=drain | {"install_python": True}, **old),
+        host("new", settings=drain, pythons="3.6\n3.12"),
+    ]
     look(PTI, *hosts)
-    assert [(len(one.warnings), one.python) for one in hosts] == [(0, []), (1, []), (0, ["python3.11"]), (0, [])]
+    assert [(len(one.warnings), one.python) for one in hosts] == [
+        (0, []),
+        (1, []),
+        (0, ["python3.11"]),
+        (0, []),
+    ]
 
 
 def test_tuning_that_the_host_cannot_do(look):
@@ -132,14 +185,26 @@ def test_tuning_that_the_host_cannot_do(look):
 
 def test_a_dkms_module_that_did_not_build():
     status = f"zfs/2.1.11, {RELEASE}, x86_64: installed\nice, 1.9, {RELEASE}, x86_64: installed\n"
-    status += "ice, 1.9, 6.12.1, x86_64: installed (original_module exists)\nzfs/2.1.11, 6.12.1, x86_64: built\nidle/1: added"
+    status += "ice, 1.9, 6.12.1, x86_64: installed (original_module exists)\n"
+    status += "zfs/2.1.11, 6.12.1, x86_64: built\nidle/1: added"
     assert bootable.missing_modules(facts(dkms=status), "6.12.1") == ["zfs"]
 
 
 def test_the_change_plan_has_what_a_board_asks_for(look):
-    walled = {"dial": "no answer in 5 s", "firewalls": "ufw", "manager_units": UNITS, "commands": "timeout\nsetsid\nflock"}
+    walled = {
+        "dial": "no answer in 5 s",
+        "firewalls": "ufw",
+        "manager_units": UNITS,
+        "commands": "timeout\nsetsid\nflock",
+    }
     assert "--open-firewall opens it in ufw" in look(PTI, host("web1", **walled)).problems[0][1]
-    web = host("web1", site={"open_firewall": True}, settings={"hold_managers": True}, **walled, **latest("6.1.0-11-amd64"))
+    web = host(
+        "web1",
+        site={"open_firewall": True},
+        settings={"hold_managers": True},
+        **walled,
+        **latest("6.1.0-11-amd64"),
+    )
     findings = look({**PTI, "pending": {"kernel": "latest"}}, web, blocks=4)
     assert findings.problems == []
     planned = plan.Plan.of(look.loaded, findings, plan.deal(look.loaded, findings, seed=1))

@@ -33,7 +33,11 @@ def test_signatures_are_the_vendors():
 
 def test_intel_s_newest_update_for_this_cpu_and_platform_alone(tmp_path):
     wanted = intel_update(0x50653, 0x30, 0x97, also={0x50654: 0x80})
-    others = [intel_update(0x50654, 0x20, 0xB7), intel_update(0x50654, 0x40, 0x01), intel_update(0x50657, 0x50, 0xFF)]
+    others = [
+        intel_update(0x50654, 0x20, 0xB7),
+        intel_update(0x50654, 0x40, 0x01),
+        intel_update(0x50657, 0x50, 0xFF),
+    ]
     revisions, archive = microcode.early_initrd([others[0] + wanted, *others[1:], b"a README"], SKYLAKE)
     assert revisions == ["0x30"]
     assert unpacked(archive, tmp_path) == {"kernel/x86/microcode/GenuineIntel.bin": wanted}
@@ -66,7 +70,10 @@ def test_only_the_variant_s_entry_names_it_and_names_it_first():
     trial = runpy.run_path(str(paths.ROOT / "plugins/filter/patchcost_boot.py"))["boot_trial"]
     host = probe(boot_files=f"1 vmlinuz-{RELEASE}\n1 initrd.img-{RELEASE}\n1 intel-ucode.img\n1 ours.img")
     with_it, without = (trial(host, "auto", {}, "t", [], one, {}) for one in ({"initrd": "ours.img"}, {}))
-    assert f"initrd '/boot/ours.img' '/boot/intel-ucode.img' '/boot/initrd.img-{RELEASE}'" in with_it["with"]["ENTRY"]
+    assert (
+        f"initrd '/boot/ours.img' '/boot/intel-ucode.img' '/boot/initrd.img-{RELEASE}'"
+        in with_it["with"]["ENTRY"]
+    )
     assert "ours.img" not in without["with"]["ENTRY"]
 
 

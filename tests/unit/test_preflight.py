@@ -30,10 +30,13 @@ def look(tmp_path):
 
 def test_a_sound_pair_passes(look):
     findings = look(dial="bash: connect: Connection refused")
-    assert (findings.problems, findings.notices(), findings.hosts["web"].boot_method) == ([], [], "grub")
+    web = findings.hosts["web"]
+    assert (findings.problems, web.skipped, web.warnings, web.boot_method) == ([], {}, [], "grub")
+    assert ["--rehearse" in notice for notice in findings.notices()] == [True]
 
 
-def test_every_problem_is_reported_at_once(look):
+def test_every_problem_is_reported_at_once(look, monkeypatch):
+    monkeypatch.setenv("PATH", "/nonexistent")  # or the controller's own wrk would be pushed
     findings = look(
         {**PTI, "old": {"kernel": "5.10.0"}, "tuned": {"sysctl": {"vm.swapiness": 1}}},
         load_host={"login_open_files": "100", "os_release": "ID=rhel"},
@@ -69,7 +72,6 @@ def test_every_problem_is_reported_at_once(look):
         ({"grub_dir": ""}, "does not boot through GRUB or systemd-boot"),
         ({"kexec_on_reboot": "LOAD_KEXEC=true"}, "skip the boot loader"),
         ({"addresses": "127.0.0.1"}, "192.0.2.10 is not one of its addresses"),
-        ({"space /var/lib/patchcost": space(9000, "tmpfs")}, "which is memory"),
     ],
 )
 def test_refusals(look, target, message):
@@ -107,3 +109,9 @@ def test_stripping_an_inherited_switch_is_said(look):
     assert (
         "without the host's own `mitigations=off`" in look(cmdline=f"{CMDLINE} mitigations=off").notices()[0]
     )
+
+
+@pytest.mark.parametrize(("filesystem", "words"), [("tmpfs", "which is memory"), ("nfs4", "another machine's")])
+def test_a_folder_that_is_no_real_disk_is_warned_of(look, filesystem, words):
+    [warning] = look(**{"space /var/lib/patchcost": space(9000, filesystem)}).hosts["web"].warnings
+    assert words in warning

@@ -16,13 +16,13 @@ def history(*lines):
 
 
 def test_blocks_are_whole_shuffled_and_repeatable():
-    order = schedule.make({"a": "xyz", "b": "xy"}, 12, seed=5)
+    order = schedule.make({"a": "xyz", "b": "xy"}, [["a"], ["b"]], 12, seed=5)
     assert all(sorted(block) == list("xyz") for block in order["a"])
     assert len({tuple(block) for block in order["a"]}) > 2
     assert (
-        schedule.make({"a": "xyz"}, 12, seed=5)["a"]
+        schedule.make({"a": "xyz"}, [["a"]], 12, seed=5)["a"]
         == order["a"]
-        != schedule.make({"a": "xyz"}, 12, seed=6)["a"]
+        != schedule.make({"a": "xyz"}, [["a"]], 12, seed=6)["a"]
     )
 
 

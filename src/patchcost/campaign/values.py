@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, TypeAdapter
 
 from patchcost import cmdline
 from patchcost.yamlfile import boolean_message
@@ -87,10 +87,13 @@ def _percent(value: object) -> float:
     return float(found[1])
 
 
+_Count = Annotated[int, Field(ge=1, le=1000)]
+
+
 def _blocks(value: object) -> Any:
-    if value != "auto" and not (type(value) is int and 1 <= value <= 1000):
-        raise ValueError(f"should be a whole number from 1 to 1000, or `auto`, not {value!r:.60}")
-    return value
+    if isinstance(value, str) and not value.isdigit() and value != "auto":
+        raise ValueError(f"should be a whole number or `auto`, not {value!r:.60}")
+    return value if value == "auto" else TypeAdapter(_Count).validate_python(value, strict=True)
 
 
 def _sysctl_key(name: str) -> str:
@@ -106,7 +109,7 @@ Package = Annotated[str, *_text(r"[a-z0-9][\w.+~-]*", "a package name")]
 Cpus = Annotated[str, *_text(r"\d{1,5}(-\d{1,5})?(,\d{1,5}(-\d{1,5})?)*", "a list of CPUs, such as 2-5,7")]
 Blocks = Annotated[
     int | Literal["auto"],
-    PlainValidator(_blocks, json_schema_input_type=Annotated[int, Field(ge=1, le=1000)] | Literal["auto"]),
+    PlainValidator(_blocks, json_schema_input_type=_Count | Literal["auto"]),
 ]
 Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 SysctlKey = Annotated[str, AfterValidator(_sysctl_key)]

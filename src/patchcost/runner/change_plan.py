@@ -112,9 +112,7 @@ def _way_back(plan: Plan, restore: str) -> list[str]:
         f"- A trial that hears nothing from the controller for {silence} reboots itself.",
     ]
     if names := ", ".join(host.name for host in hosts if not host.has_power_cycle):
-        lines.append(
-            f"- **If a kernel hangs, someone must cut the power**: no `power_cycle` for {names}."
-        )
+        lines.append(f"- **If a kernel hangs, someone must cut the power**: no `power_cycle` for {names}.")
     return lines
 
 
