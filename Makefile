@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 RUN_FLAGS = $(if $(INVENTORY),-i "$(INVENTORY)") $(if $(OUT),--out "$(OUT)") $(if $(filter 1 yes true,$(YES)),--yes)
 
-.PHONY: campaign setup setup-dev setup-tests lint test test-fast test-slow generated
+.PHONY: campaign setup setup-dev setup-tests lint test test-fast test-slow bench generated
 
 campaign: setup
 	@$(if $(INVENTORY),scripts/system-packages.sh ssh=openssh-client,$(BIN)/patchcost lab setup)
@@ -32,7 +32,7 @@ lint: setup-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/ansible-lint --offline
-	find .ci roles scripts src -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
+	find .ci benchmarks roles scripts src workloads -type f \( -name '*.sh' -o -name run \) -exec $(BIN)/shellcheck {} +
 
 test: setup-tests lint
 	$(BIN)/pytest -m 'not slow'
@@ -46,6 +46,10 @@ test-slow: setup-tests
 		/usr/include/gelf.h=libelf-dev /usr/include/openssl/bio.h=libssl-dev \
 		mvn=maven java=default-jre-headless go=golang-go curl=curl
 	$(BIN)/pytest -m 'slow or fault'
+
+bench: setup-dev
+	@$(BIN)/patchcost lab setup
+	@$(BIN)/python benchmarks/overhead.py $(if $(ROUNDS),--rounds $(ROUNDS))
 
 generated: setup-dev
 	$(BIN)/python scripts/generate.py

@@ -1,6 +1,6 @@
 ---
 # An ordinary Ansible inventory; INI files and dynamic ones work too. Put your own hosts in.
-# Every setting, such as patchcost_port, is in docs/settings.md.
+# Every setting, such as patchcost_port, is in docs/hosts.md.
 all:
   vars:
     ansible_user: ops  # root, or a user with sudo
@@ -13,7 +13,7 @@ targets:
       # drain: tasks/drain.yml
       # undrain: tasks/undrain.yml
 
-# Run wrk and redis-benchmark. Never rebooted; best on the targets' network, with more CPUs than they have.
+# Run the workloads' clients. Never rebooted; best on the targets' network, with more CPUs than they have.
 loadgens:
   hosts:
     load1.example.invalid:

@@ -30,8 +30,11 @@ class ActionModule(HostAction):
         if self._connection.transport != "ssh":
             yield from itertools.repeat(None)
         self._full_timeout = self._full_timeout or self._connection.get_option("timeout")
+        began = time.monotonic()
         for seconds in itertools.cycle([_SHORT_TRY_SECONDS] * 8 + [self._full_timeout]):
-            self._connection.set_option("timeout", seconds)
+            # An overloaded host that is too slow to greet us only gets slower from tries that we abandon.
+            slow = (time.monotonic() - began - 60) / 4 if "banner exchange" in self._last_answer else 0
+            self._connection.set_option("timeout", max(seconds, min(round(slow), 60)))
             yield
 
     def _poll(self, old_boot_id: str, seconds: float) -> str | None:

@@ -1,7 +1,7 @@
 """Where a workload lives on a target, and how its client gets there."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Self
 
@@ -80,5 +80,5 @@ class Site:
             **made,
             "path": " ".join([*pushed, made["path"]]),
             "opens": self.open_firewall and workload.serves,
-            "site": asdict(self),
+            "site": dict(vars(self)),
         }

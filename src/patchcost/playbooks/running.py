@@ -4,12 +4,13 @@ import contextlib
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,65 +20,15 @@ from ansible_runner import Runner, RunnerConfig
 from patchcost import paths, store
 from patchcost.access import Access
 from patchcost.errors import WorkError
+from patchcost.playbooks.outcome import Outcome, failure_of
+from patchcost.playbooks.settings import environment
 from patchcost_analysis.errors import InputError
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_ASKS = {
-    "DEFAULT_ASK_PASS": "ask_pass",
-    "DEFAULT_BECOME_ASK_PASS": "ask_become_pass",
-    "DEFAULT_ASK_VAULT_PASS": "ask_vault_pass",
-}
 
 
 class Interrupted(Exception):
     """The campaign was told to stop."""
-
-
-@dataclass(frozen=True)
-class Failure:
-    host: str  # where the task ran, which for a client is the load host
-    task: str
-    cause: str
-    unreachable: bool = False
-    waited: bool = False  # unreachable, for as long as a reboot may take
-    rebooted: bool = False
-    cannot_save: bool = False
-
-    def __str__(self) -> str:
-        return f'{self.host}, task "{self.task}": {self.cause}'
-
-
-@dataclass
-class Outcome:
-    """By inventory host: what the playbook reported with set_stats, and its failures in order."""
-
-    reports: dict[str, dict[str, Any]] = field(default_factory=dict)
-    failures: dict[str, list[Failure]] = field(default_factory=dict)
-
-    def failure(self, host: str) -> Failure | None:
-        return next(iter(self.failures.get(host, [])), None)
-
-    def require(self) -> Self:
-        if self.failures:
-            raise WorkError("\n".join(str(failures[0]) for failures in self.failures.values()))
-        return self
-
-
-def _failure(data: Mapping[str, Any], access: Access) -> Failure:
-    result = data["res"]
-    items = (item for item in result.get("results", []) if item.get("failed") or item.get("unreachable"))
-    result = next(items, result)
-    # Ansible wraps a filter's own message in where it happened.
-    cause = re.sub(r"(?s)^.*The filter plugin '\w+' failed: ", "", str(result.get("msg", "failed")))
-    return Failure(
-        host=result.get("ran_on", data["host"]),
-        task=data["task"],
-        cause=access.scrub(cause.strip()),
-        unreachable=bool(result.get("unreachable")),
-        waited=bool(result.get("waited")),
-        rebooted=bool(result.get("lost")),
-        cannot_save=bool(result.get("cannot_save")),
-    )
 
 
 def _literal(value: object) -> yaml.Node:
@@ -92,54 +43,6 @@ def _literal(value: object) -> yaml.Node:
     if isinstance(value, str) and "{" in value:
         return yaml.ScalarNode("!unsafe", value, style='"')
     return yaml.representer.SafeRepresenter().represent_data(value)
-
-
-def _their_config() -> str | None:
-    """In a checkout, our own ansible.cfg would hide the user's."""
-    if "ANSIBLE_CONFIG" in os.environ or Path.cwd() != paths.ROOT:
-        return None
-    usual = (Path.home() / ".ansible.cfg", Path("/etc/ansible/ansible.cfg"))
-    return next((str(path) for path in usual if path.exists()), None)
-
-
-def _setting(name: str) -> Any:
-    """From the user's ansible.cfg or environment."""
-    return _settings().get_config_value(name)
-
-
-@cache
-def _settings() -> Any:
-    from ansible.config.manager import ConfigManager
-    from ansible.errors import AnsibleError
-
-    try:
-        return ConfigManager(_their_config())
-    except AnsibleError as error:
-        raise InputError(f"Ansible cannot use its configuration: {error.message}") from None
-
-
-def configured_prompts() -> dict[str, Any]:
-    """The options that the user's ansible.cfg turns on, of those that ask for a password."""
-    return {option: True for name, option in _ASKS.items() if _setting(name)}
-
-
-def _environment(scratch: Path) -> dict[str, str]:
-    env = {
-        name: ":".join([str(paths.ROOT / folder), *_setting(setting)])
-        for name, setting, folder in (
-            ("ANSIBLE_ROLES_PATH", "DEFAULT_ROLES_PATH", "roles"),
-            ("ANSIBLE_ACTION_PLUGINS", "DEFAULT_ACTION_PLUGIN_PATH", "plugins/action"),
-            ("ANSIBLE_FILTER_PLUGINS", "DEFAULT_FILTER_PLUGIN_PATH", "plugins/filter"),
-        )
-    }
-    env |= {
-        "ANSIBLE_SSH_CONTROL_PATH_DIR": str(scratch),
-        "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
-        "ANSIBLE_NOCOLOR": "true",
-    }
-    # What is to be asked for has been, and is on the command line.
-    env |= dict.fromkeys((f"ANSIBLE_{name.removeprefix('DEFAULT_')}" for name in _ASKS), "false")
-    return env | ({"ANSIBLE_CONFIG": theirs} if (theirs := _their_config()) else {})
 
 
 class Playbooks:
@@ -163,13 +66,19 @@ class Playbooks:
         # Short, because it holds sockets.
         self._scratch = Path(tempfile.mkdtemp(prefix="patchcost-", dir="/tmp"))
         self.log = log or self._scratch / "ansible.log"
+        self._socket, self._server_log = self._scratch / "server" / "socket", self._scratch / "server" / "log"
+        self._socket.parent.mkdir()
+        self._server: subprocess.Popen[bytes] | None = None
+        self._starting = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for socket in filter(Path.is_socket, self._scratch.iterdir()):
-            subprocess.run(["ssh", "-F", "/dev/null", "-S", socket, "-O", "exit", "-"], capture_output=True)
+        if self._server:
+            self._server.communicate()
+        for master in filter(Path.is_socket, self._scratch.iterdir()):
+            subprocess.run(["ssh", "-F", "/dev/null", "-S", master, "-O", "exit", "-"], capture_output=True)
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def move_log(self, log: Path) -> None:
@@ -194,7 +103,7 @@ class Playbooks:
             playbook=str(paths.PLAYBOOKS / f"{name}.yml"),
             inventory=self.inventory,
             limit=f"@{folder / 'hosts'}" if hosts else None,
-            envvars=_environment(self._scratch),
+            envvars=environment(self._scratch),
             passwords={
                 rf"{re.escape(prompt)}(\[.*\])?:\s*$": text for prompt, text in self.access.answers.items()
             },
@@ -206,9 +115,7 @@ class Playbooks:
         config.suppress_ansible_output = True
         config.command[:1] = [
             sys.executable,
-            "-P",
-            "-m",
-            "patchcost.playbook_main",
+            *("-I", "-S", str(Path(__file__).with_name("client.py")), str(self._socket)),
             *self.access.ansible_words,
             "-e",
             f"@{folder}/variables.yml",
@@ -216,7 +123,27 @@ class Playbooks:
         # ansible-runner turns host key checking off unless it is told otherwise.
         if "ANSIBLE_HOST_KEY_CHECKING" not in os.environ:
             del config.env["ANSIBLE_HOST_KEY_CHECKING"]
+        self._start_server(config.env)
         return config
+
+    def _start_server(self, env: Mapping[str, str]) -> None:
+        """Ansible reads its settings as it is imported, and they are the same for every playbook of ours."""
+        with self._starting:
+            if self._server and self._server.poll() is None:
+                return
+            self._socket.unlink(missing_ok=True)
+            with socket.socket(socket.AF_UNIX) as listener, self._server_log.open("w") as log:
+                listener.bind(str(self._socket))
+                listener.listen(1024)
+                self._server = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "patchcost.playbooks.server", str(listener.fileno())],
+                    stdin=subprocess.PIPE,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=[listener.fileno()],
+                    env=env,
+                    start_new_session=True,
+                )
 
     def run(
         self,
@@ -242,7 +169,7 @@ class Playbooks:
             elif kind == "runner_on_ok" and "ansible_stats" in data["res"]:
                 outcome.reports.setdefault(data["host"], {}).update(data["res"]["ansible_stats"]["data"])
             elif kind in ("runner_on_failed", "runner_on_unreachable") and not data.get("ignore_errors"):
-                outcome.failures.setdefault(data["host"], []).append(_failure(data, self.access))
+                outcome.failures.setdefault(data["host"], []).append(failure_of(data, self.access))
             return False
 
         if cancelled():
@@ -255,7 +182,7 @@ class Playbooks:
         if status == "canceled":
             raise Interrupted
         if status != "successful" and not outcome.failures:
-            said = "\n".join(filter(None, stray))[-1500:]
+            said = "\n".join(filter(None, [*stray, self._server_log.read_text()]))[-1500:]
             if "inventory" in said and not outcome.reports:
                 raise InputError(f"{', '.join(self.inventory)}: Ansible cannot use this inventory:\n{said}")
             if re.search("vault secrets|Decryption failed", said):

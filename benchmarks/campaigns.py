@@ -1,0 +1,46 @@
+"""Run a campaign as a user does, and read from its journal where the time went."""
+
+import subprocess
+import sys
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from patchcost_analysis.results import read_journal
+
+
+def write(folder: Path, **keys: object) -> Path:
+    """The same boot twice, unless `keys` say otherwise."""
+    twins = {"baseline": "stock", "variants": {"stock": {}, "again": {"control": True}}}
+    path = folder / "campaign.yml"
+    path.write_text(yaml.safe_dump({"name": "benchmark", **twins, "runs": 1, **keys}, sort_keys=False))
+    return path
+
+
+def patchcost(*words: object) -> tuple[float, str]:
+    """The seconds that it took, and what it printed."""
+    began = time.monotonic()
+    command = [sys.executable, "-m", "patchcost", *map(str, words)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    return time.monotonic() - began, done.stdout
+
+
+def run(campaign: Path, inventory: Path, out: Path, *flags: str) -> tuple[float, list[dict[str, Any]]]:
+    seconds, _ = patchcost("run", campaign, "-i", inventory, "--out", out, "--yes", *flags)
+    events = read_journal(out)
+    if failed := [event for event in events if event["event"].endswith("-failed")]:
+        sys.exit(f"the campaign did not run cleanly: {failed[0]}")
+    return seconds, events
+
+
+def between(events: list[dict[str, Any]], first: str, last: str) -> float:
+    """Seconds from the first event of one name to the last of another."""
+    times = [
+        [datetime.fromisoformat(e["time"]) for e in events if e["event"] == name] for name in (first, last)
+    ]
+    return (times[1][-1] - times[0][0]).total_seconds()

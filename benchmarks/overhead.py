@@ -1,0 +1,111 @@
+"""What a trial costs three ways, in turn on one lab guest: patchcost, a bare SSH loop, and an admin's playbook."""
+
+import argparse
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import campaigns
+
+from patchcost.lab import guests, inventory, qemu
+
+TARGET = 1.25
+RIVALS = Path(__file__).with_name("rivals")
+
+
+def _workloads(seconds: int) -> list[dict[str, object]]:
+    chosen = {
+        "syscall": {},
+        "http": {"cases": "plaintext", "connections": 16, "threads": 1},
+        "redis": {"cases": "GET", "clients": 16, "threads": 1, "keys": 1000},
+        "fio": {"cases": "randread", "size_mib": 32},
+    }
+    return [
+        {"use": use, "params": {"seconds": seconds, "warmup_seconds": 1, **more}}
+        for use, more in chosen.items()
+    ]
+
+
+def _timed(command: list[str], variables: dict[str, str]) -> float:
+    began = time.monotonic()
+    done = subprocess.run(
+        command, env=os.environ | variables, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    return time.monotonic() - began
+
+
+def _rivals(lab: guests.Lab, scratch: Path, seconds: int) -> dict[str, float]:
+    guest = lab.guests[0]
+    access = [*inventory.ssh_options(lab.folder), "-i", str(lab.folder / "key"), "-p", str(guest.ssh_port)]
+    variables = {
+        "SSH": shlex.join(["ssh", *access, "-o", f"ControlPath={scratch}/ssh", "root@127.0.0.1"]),
+        "PORT": str(guest.service_port),
+        "GUEST_PORT": str(qemu.SERVICE_PORT),
+        "LENGTH": str(seconds),
+        "ANSIBLE_PIPELINING": "true",
+        "ANSIBLE_CONFIG": str(RIVALS / "ansible.cfg"),
+    }
+    lab.run(f"GUEST_PORT={qemu.SERVICE_PORT}\n{(RIVALS / 'setup.sh').read_text()}")
+    playbook = [
+        sys.executable,
+        "-m",
+        "ansible.cli.playbook",
+        "-i",
+        str(lab.inventory),
+        str(RIVALS / "admin.yml"),
+    ]
+    return {
+        "floor": _timed(["sh", str(RIVALS / "floor.sh")], variables),
+        "playbook": _timed(playbook, variables),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=int, default=5, help="the length of each of a trial's four runs")
+    given = parser.parse_args()
+    rounds: list[dict[str, float]] = []
+    with tempfile.TemporaryDirectory() as name, guests.temporary(guests.Shape(), print) as lab:
+        scratch = Path(name)
+        file = campaigns.write(scratch, workloads=_workloads(given.seconds), blocks=1)
+        for number in range(given.rounds):
+            _, printed = campaigns.patchcost(
+                "check", file, "-i", lab.inventory, "--baseline-only", "--format", "json"
+            )
+            _, events = campaigns.run(file, lab.inventory, scratch / str(number), "--baseline-only")
+            rounds.append(
+                {
+                    "patchcost": campaigns.between(events, "trial-started", "trial-finished"),
+                    **_rivals(lab, scratch, given.seconds),
+                    "prepare": campaigns.between(events, "campaign-started", "trial-started"),
+                    "restore": campaigns.between(events, "trial-finished", "campaign-finished"),
+                    "campaign": campaigns.between(events, "campaign-started", "campaign-finished"),
+                    "estimate": json.loads(printed)["estimate_seconds"],
+                }
+            )
+            steps = ", ".join(
+                f"{e.get('workload', e['step'])} {e['seconds']}" for e in events if e["event"] == "step"
+            )
+            print(
+                f"round {number + 1}:", ", ".join(f"{key} {value:.1f} s" for key, value in rounds[-1].items())
+            )
+            print(f"  steps: {steps}", flush=True)
+    ratio, theirs = (
+        statistics.median(one[way] / one["floor"] for one in rounds) for way in ("patchcost", "playbook")
+    )
+    print(f"the admin's playbook: {theirs:.2f} times the floor")
+    print(f"overhead ratio: {ratio:.2f}")
+    sys.exit(ratio > TARGET)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""`ansible-playbook` without its start-up: this imports Ansible once, and forks for each playbook.
+
+ansible-runner starts client.py, which hands over its arguments, environment and terminal.
+This ends when its standard input closes, and a playbook when its client does, however they end.
+"""
+
+import contextlib
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import traceback
+from importlib import import_module
+
+# Ansible forks for every task. What is not loaded by then, each task loads again.
+_PRELOADED = (
+    *("ansible.cli.playbook", "ansible.executor.process.worker", "ansible.plugins.strategy.linear"),
+    *("ansible.plugins.connection.ssh", "ansible.plugins.shell.sh", "ansible.plugins.become.sudo"),
+    *("ansible.plugins.filter.core", "ansible.plugins.filter.mathstuff", "ansible.plugins.test.core"),
+    *("patchcost.remote", "patchcost.needs", "patchcost.proof", "patchcost.runs", "patchcost.microcode"),
+    *("patchcost.kernels.bootable", "patchcost.kernels.packages", "patchcost.host.managers"),
+)
+
+
+def _die_with(client: socket.socket) -> None:
+    client.recv(1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _play(client: socket.socket) -> int:
+    os.setsid()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    _, terminal, _, _ = socket.recv_fds(client, 1, 3)
+    for number, descriptor in enumerate(terminal):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    with client.makefile() as lines:
+        request = json.loads(lines.readline())
+    os.environ.clear()
+    os.environ.update(request["environment"])
+    threading.Thread(target=_die_with, args=(client,), daemon=True).start()
+    try:
+        sys.modules["ansible.cli.playbook"].main(["ansible-playbook", *request["arguments"]])
+    except SystemExit as ending:
+        return ending.code if isinstance(ending.code, int) else 1
+    return 0
+
+
+def _reap(*_: object) -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _serve(listener: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, _reap)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        client, _ = listener.accept()
+        if os.fork() == 0:
+            status = 250
+            try:
+                listener.close()
+                status = _play(client)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                try:
+                    sys.stdout.flush()
+                    client.send(bytes([status]))
+                finally:
+                    # Not through Python's exit, which would remove the temporary folder that playbooks share.
+                    os._exit(0)
+        client.close()
+
+
+if __name__ == "__main__":
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    for module in _PRELOADED:
+        import_module(module)
+    _serve(socket.socket(fileno=int(sys.argv[1])))
