@@ -1,4 +1,4 @@
-"""What a trial costs three ways, in turn on one lab guest: patchcost, a bare SSH loop, and an admin's playbook."""
+"""A trial three ways, in turn on one lab guest: patchcost, a bare SSH loop, and an admin's playbook."""
 
 import argparse
 import json
