@@ -35,7 +35,7 @@ if [ -n "$initrd" ] && ! cmp -s "$work/initrd" "$initrd"; then
     cp -p "$work/initrd" "$initrd.patchcost" && sync "$initrd.patchcost" && mv "$initrd.patchcost" "$initrd"
     relabel "$initrd"
 fi
-rm -f "$work/initrd"
+rm -f "$work/initrd" ${initrd:+"$initrd.patchcost"}
 sync
 hold 0
 [ $status = 0 ] || fail "$(tail -n 12 "$work/install.log")"

@@ -91,6 +91,11 @@ class Facts(Sections):
         return fields[2].removeprefix("::ffff:") if len(fields) == 4 else "127.0.0.1"
 
     @property
+    def is_workstation(self) -> bool:
+        """Reached without SSH, so the user is sitting at it."""
+        return not self.text("ssh_connection")
+
+    @property
     def listening(self) -> set[int]:
         return {int(port, 16) for port in re.findall(r":([0-9A-F]{4}) \S+ 0A ", self.text("sockets"))}
 

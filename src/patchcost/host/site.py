@@ -47,7 +47,7 @@ class Site:
             source=source,
             quiet_ports=[int(port) for port in (*settings["quiet_ports"], settings["port"], *ssh_port)],
             quiet_peers=[source, *facts.lines("addresses")],
-            allow_busy=bool(settings["allow_busy"]),
+            allow_busy=bool(settings["allow_busy"]) or facts.is_workstation,
             open_firewall=bool(settings["open_firewall"]),
         )
 

@@ -4,18 +4,8 @@ from collections.abc import Iterator
 
 from patchcost import needs
 from patchcost.campaign import Tuning
-from patchcost.host import managers
+from patchcost.host import managers, traffic
 from patchcost.preflight.findings import Host
-
-
-def _serving(host: Host) -> str | None:
-    # Its drain tasks are about to stop that, and it is looked at again after them.
-    return None if host.task_files.get("drain") else host.site.serving(host.facts)
-
-
-def _is_workstation(host: Host) -> bool:
-    """Reached without SSH, so the user is sitting at it."""
-    return not host.facts.text("ssh_connection")
 
 
 def _tuning_problems(tuning: Tuning, host: Host) -> Iterator[str]:
@@ -32,7 +22,8 @@ def _tuning_problems(tuning: Tuning, host: Host) -> Iterator[str]:
 
 
 def problems(tuning: Tuning, host: Host) -> Iterator[str]:
-    if (evidence := _serving(host)) and not _is_workstation(host):
+    # Drain tasks are about to stop its traffic, and it is looked at again after them.
+    if not host.task_files.get("drain") and (evidence := host.site.serving(host.facts)):
         yield (
             f"it is serving traffic ({evidence}). Take it out of service, give it `drain` tasks, "
             "list the port in `patchcost_quiet_ports`, or pass --allow-busy"
@@ -43,7 +34,8 @@ def problems(tuning: Tuning, host: Host) -> Iterator[str]:
 
 
 def warnings(host: Host) -> Iterator[str]:
-    if (evidence := _serving(host)) and _is_workstation(host):
+    site = host.site
+    if site.allow_busy and (evidence := traffic.serving(host.facts, site.quiet_ports, site.quiet_peers)):
         yield f"It has traffic of its own ({evidence}), which is measured too."
     for manager in managers.find(host.facts):
         if not manager.units:

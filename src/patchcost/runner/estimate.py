@@ -35,7 +35,9 @@ def _calls(workload: Workload, runs: int) -> int:
 
 
 def _file(host: Host) -> Path:
-    key = hashlib.sha256(repr((host.name, host.facts.host_class, host.boot_method)).encode()).hexdigest()
+    key = hashlib.sha256(
+        repr((host.name, host.facts.host_class, host.facts.systemd, host.boot_method)).encode()
+    ).hexdigest()
     return paths.cache("pace") / f"{key[:24]}.json"
 
 
@@ -50,21 +52,21 @@ class Estimate:
     loaded: Loaded
     host: Host
     pace: Pace
+    # Workload → the seconds that it has taken in this campaign's trials.
+    seen: Mapping[str, float]
 
     @classmethod
     def of(cls, loaded: Loaded, host: Host, history: History | None = None) -> "Estimate":
         """What this campaign has seen of the host so far beats what an earlier one saw."""
-        pace, workloads = _remembered(host), {workload.name: workload for workload in loaded.workloads}
-        if history and (boots := history.steps("boot")):
-            pace = replace(pace, boot=statistics.median(step["seconds"] for step in boots), known=True)
-        measured = (
-            [(s["seconds"], workloads[s["workload"]]) for s in history.steps("measure")] if history else []
-        )
-        if measured:
-            runs = loaded.campaign.runs
-            spare = sum(seconds - workload.seconds(runs) for seconds, workload in measured)
-            pace = replace(pace, call=max(spare, 0) / sum(_calls(workload, runs) for _, workload in measured))
-        return cls(loaded, host, pace)
+        pace, runs, history = _remembered(host), loaded.campaign.runs, history or History([], host.name)
+        if boots := history.seconds("boot"):
+            pace = replace(pace, boot=statistics.median(boots), known=True)
+        took = {one.name: history.seconds("measure", workload=one.name) for one in loaded.workloads}
+        seen = {name: statistics.median(seconds) for name, seconds in took.items() if seconds}
+        if timed := [one for one in loaded.workloads if one.name in seen and one.has_set_length]:
+            spare = sum(seen[one.name] - one.seconds(runs) for one in timed)
+            pace = replace(pace, call=max(spare, 0) / sum(_calls(one, runs) for one in timed))
+        return cls(loaded, host, pace, seen)
 
     def remember(self) -> None:
         with contextlib.suppress(OSError):
@@ -74,8 +76,11 @@ class Estimate:
     def _reboot(self) -> float:
         return 0 if self.loaded.campaign.boot == "none" else self.pace.boot
 
+    def _workload(self, workload: Workload, runs: int) -> float:
+        return self.seen.get(workload.name, workload.seconds(runs) + _calls(workload, runs) * self.pace.call)
+
     def _workloads(self, runs: int) -> float:
-        return sum(one.seconds(runs) + _calls(one, runs) * self.pace.call for one in self.loaded.workloads)
+        return sum(self._workload(one, runs) for one in self.loaded.workloads)
 
     @property
     def trial(self) -> float:
@@ -111,7 +116,7 @@ class Estimate:
     def driven(self, trials: int) -> float:
         """The time for which it holds its load host."""
         runs, driven = self.loaded.campaign.runs, [w for w in self.loaded.workloads if w.needs_load_host]
-        return trials * sum(one.seconds(runs) + _calls(one, runs) * self.pace.call for one in driven)
+        return trials * sum(self._workload(one, runs) for one in driven)
 
 
 def campaign_seconds(work: Iterable[tuple[Estimate, int]], drives: Mapping[str, int]) -> float:

@@ -56,7 +56,10 @@ def run(context: Context) -> list[str]:
     """Return what went wrong."""
     hosts, dispatcher = context.findings.hosts, context.dispatcher
     load_hosts = [host for host in context.findings.load_hosts if host.name not in dispatcher.order]
-    targets = [hosts[name] for name in dispatcher.order if _wanted(context, name)]
+    resumed = [
+        name for name in dispatcher.order if dispatcher.has_work(name) and context.history(name).touched
+    ]
+    targets = [hosts[name] for name in dispatcher.order if name in resumed or _wanted(context, name)]
     problems: list[str] = []
     begun = False
     try:

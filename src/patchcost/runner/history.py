@@ -24,9 +24,9 @@ class History:
     def has(self, name: str) -> bool:
         return bool(self._named(name))
 
-    def steps(self, name: str) -> list[Event]:
-        """Those that went well, and so took their usual time."""
-        return self._named("step", step=name, ok=True)
+    def seconds(self, step: str, **keys: object) -> list[float]:
+        """Of the steps that went well, and so took their usual time."""
+        return [event["seconds"] for event in self._named("step", step=step, ok=True, **keys)]
 
     def last_block(self) -> int:
         """The last that was begun, or 0."""

@@ -20,7 +20,7 @@ def decided_workloads(context: Context, host: str) -> list[str]:
 def look(context: Context, host: str) -> None:
     """A workload goes only once it is decided for every variant, so that trials of a block stay alike."""
     campaign, kind = context.loaded.campaign, context.classes[host]
-    if campaign.blocks != "auto":
+    if campaign.blocks != "auto" or len(campaign.variants) == 1:
         return
     hosts = [name for name, other in context.classes.items() if other == kind]
     with context.looking:

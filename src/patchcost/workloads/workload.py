@@ -81,6 +81,11 @@ class Workload:
         """Operations a second offered; 0 for as many as the target will take."""
         return int(self.for_case(case, self.definition.case(case).rate))
 
+    @property
+    def has_set_length(self) -> bool:
+        cases = map(self.definition.case, self.cases)
+        return not self.definition.limit_seconds and not any(case.limit_seconds for case in cases)
+
     def seconds(self, runs: int) -> float:
         """The time under load in one trial."""
         return float(len(self.cases) * (self.params["warmup_seconds"] + runs * self.params["seconds"]))
