@@ -75,10 +75,8 @@ def path(trial: Path, run: Mapping[str, Any]) -> Path:
     return trial / store.file_name(run["workload"]) / store.file_name(run["case"]) / f"{name}.json"
 
 
-def operations_for(earlier: Mapping[str, Any], run: Mapping[str, Any], seconds: int) -> int | None:
-    """The count that would last `seconds` at the rate of an earlier task's run; None if it was skipped."""
-    if earlier.get("skipped"):
-        return None
+def operations_for(earlier: Mapping[str, Any], run: Mapping[str, Any], seconds: int) -> int:
+    """The count that would last `seconds` at the rate of an earlier task's run."""
     client = earlier["sections"]
     try:
         measured = readers.parse(client["stdout"], run["reader"], spec=run.get("extract"))

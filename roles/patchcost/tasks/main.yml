@@ -15,3 +15,4 @@
     quiet: true
   # The runner's preflight has checked them, and this would be paid for in every trial.
   when: inventory_hostname not in patchcost_known
+  tags: [by_hand]

@@ -47,8 +47,7 @@ if [ -z "$REMOTE" ]; then hold 0; fi
 
 section status
 echo $status
-section ticks
-getconf CLK_TCK
+if [ -z "$REMOTE" ]; then section ticks && getconf CLK_TCK; fi
 for name in before after threads stdout stderr; do
     section $name
     if [ -s "$out/$name" ]; then cat "$out/$name"; fi

@@ -13,3 +13,4 @@
     src: [process-lib.sh, background.sh]
     with: "{{ workload_on_target | combine({'COMMAND': ''}) }}"
   when: workload_case.background | length > 0
+  tags: [background]

@@ -5,6 +5,7 @@
     with: "{{ workload_on_target | combine({'LIMIT': workload_case.limit}) }}"
   when: workload_plan.remote_client
   register: workload_before
+  tags: [remote]
 
 - name: Run {{ workload_plan.name ~ ' ' ~ workload_case.name ~ ', ' ~ workload_run ~ ' of ' ~ workload_runs }}
   patchcost_script:
@@ -26,3 +27,4 @@
     with: "{{ workload_on_target }}"
   when: workload_plan.remote_client
   register: workload_after
+  tags: [remote]

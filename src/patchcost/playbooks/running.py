@@ -155,6 +155,7 @@ class Playbooks:
         cancelled: Callable[[], bool] = lambda: False,
         forks: int | None = None,
         limit: str = "",
+        skip_tags: Sequence[str] = (),
     ) -> Outcome:
         outcome, stray = Outcome(), []
 
@@ -178,6 +179,7 @@ class Playbooks:
             config = self._config(name, Path(folder), variables, hosts)
             config.command += ["--forks", str(forks)] if forks else []
             config.command += [f"--limit={limit}"] if limit else []
+            config.command += [f"--skip-tags={','.join(skip_tags)}"] if skip_tags else []
             status, _ = Runner(config, event_handler=on_event, cancel_callback=cancelled).run()
         if status == "canceled":
             raise Interrupted

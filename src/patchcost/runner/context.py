@@ -6,7 +6,7 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -100,8 +100,12 @@ class Context:
         *,
         stoppable: bool = True,
         step: Mapping[str, object] | None = None,
+        idle: Sequence[str] | None = None,
     ) -> Outcome:
-        """`step` adds to, or changes, the journal's event of the time that it took."""
+        """`step` adds to, or changes, the journal's event of the time that it took.
+
+        `idle` is for the plays of every trial: tags to leave out, along with the checks that preflight has made.
+        """
         common = {
             "patchcost_campaign_id": self.campaign_id,
             "patchcost_boot": self.loaded.campaign.boot,
@@ -117,6 +121,7 @@ class Context:
             name,
             {**common, **variables},
             [host],
+            skip_tags=() if idle is None else ["always", "by_hand", *idle],
             on_task=lambda task: self.progress.task(host, task),
             cancelled=lambda: stoppable and (self.stop.is_set() or time.monotonic() > until),
         )

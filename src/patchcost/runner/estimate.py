@@ -15,7 +15,7 @@ from patchcost.preflight import Host
 from patchcost.runner.history import History
 from patchcost.workloads import Workload
 
-_START_CALLS = 3  # what starting a playbook costs, in calls
+_START_CALLS = 2  # what starting a playbook costs, in calls
 _PREPARE_CALLS, _RESTORE_CALLS = 8, 8
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
 

@@ -18,6 +18,7 @@ from patchcost.runner.journal import CannotSave
 from patchcost.runner.progress import duration
 from patchcost.runner.schedule import Trial
 from patchcost.workloads import Workload
+from patchcost.workloads.plan import idle_tags
 
 
 class HostGone(WorkError):
@@ -157,7 +158,7 @@ class Target:
             "boot_microcode": self._microcode(trial.variant),
             "boot_tuning": self.campaign.tuning.model_dump(exclude={"pin"}),
         }
-        outcome = context.play("boot", self.name, variables)
+        outcome = context.play("boot", self.name, variables, idle=())
         proof, failure = outcome.reports.get(self.name, {}).get("proof"), outcome.failure(self.name)
         if proof is None:
             self._boot_went_wrong(keys, failure)
@@ -240,7 +241,9 @@ class Target:
             verb = "profiling" if profile else "measuring"
             context.progress.doing(self.name, f"{verb} {workload.name} on {trial.variant}")
             step = {"workload": workload.name, **({"step": "profile"} if profile else {})}
-            failures = context.play("measure", self.name, variables, step=step).failures.get(self.name, [])
+            idle = idle_tags(plan, profile, self.host.safety_seconds)
+            outcome = context.play("measure", self.name, variables, step=step, idle=idle)
+        failures = outcome.failures.get(self.name, [])
         if failures and failures[0].cannot_save:
             raise CannotSave(failures[0].cause)
         if failures and failures[0].unreachable and failures[0].host != self.name:

@@ -69,6 +69,11 @@ def _server_problems(definition: Definition) -> Problems:
     given = [key for key in ("server", "start", "service") if getattr(definition, key)]
     if len(given) > 1:
         yield (given[1],), "give at most one of `server`, `start` and `service`"
+    if definition.pilot_operations and "" in (
+        definition.warmup,
+        *(case.warmup for case in definition.cases.values()),
+    ):
+        yield ("pilot_operations",), "a run's count is set from its warm-up, so that cannot be empty"
     if bool(definition.start) != bool(definition.stop):
         yield ("start" if definition.start else "stop",), "`start` and `stop` go together"
 

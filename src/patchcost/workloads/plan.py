@@ -104,3 +104,19 @@ def plan(workload: Workload, site: Variables) -> dict[str, Any]:
             for side in ("target", "client")
         },
     }
+
+
+def idle_tags(made: Mapping[str, Any], profile: bool, safety_seconds: int) -> list[str]:
+    """The tags of the role's tasks that would all be skipped for a plan."""
+    background = any(case["background"] for case in made["cases"])
+    open_ended = any(case["saved"]["seconds"] is None for case in made["cases"])
+    needed = {
+        "measured": not profile,
+        "profiled": profile,
+        "background": background,
+        "long": open_ended or made["warmup_seconds"] * 10 > safety_seconds,
+        "counted": made["pilot_operations"],
+        "remote": made["remote_client"],
+        "stops": made["starts"] or background,
+    }
+    return [tag for tag, used in needed.items() if not used]
