@@ -104,7 +104,7 @@ class Context:
     ) -> Outcome:
         """`step` adds to, or changes, the journal's event of the time that it took.
 
-        `idle` is for the plays of every trial: tags to leave out, along with the checks that preflight has made.
+        `idle`, for the plays of every trial, is tags to leave out, along with the checks that preflight made.
         """
         common = {
             "patchcost_campaign_id": self.campaign_id,
