@@ -23,7 +23,7 @@ from support.cli import (
     write_campaign,
     write_yaml,
 )
-from support.local import assert_sound, samples
+from support.local import sound_samples
 
 pytestmark = pytest.mark.slow
 TWINS = {"now": {}, "again": {"control": True}}
@@ -194,7 +194,7 @@ def test_a_vault_is_asked_for_once_and_wrk_is_pushed_to_a_host_whose_repositorie
         shown = run.read()
     assert run.exitstatus == 0, shown
     assert "password" not in shown
-    assert_sound(samples(tmp_path / "out"))
+    sound_samples(tmp_path / "out")
     assert ":18181/" in next((tmp_path / "out").glob("trials/*/*/shop/*/1.json")).read_text()
     assert not [
         file for file in (tmp_path / "out").rglob("*.*") if file.is_file() and "sesame" in file.read_text()

@@ -17,7 +17,7 @@ import yaml
 from patchcost import paths
 from patchcost.lab.profiles import Profile
 from support.cli import BRIEF, PATCHCOST, events, patchcost, valid_runs, write_campaign, write_yaml
-from support.local import assert_sound, free_port, samples
+from support.local import free_port, sound_samples
 from support.microcode import intel_update
 from support.rig import PTI
 
@@ -196,7 +196,7 @@ def test_the_port_is_opened_to_the_load_host_alone_and_closed_again(start, name,
     stranger = patchcost(*command, rig.folder / "other", "-e", "patchcost_load_address=10.0.2.99", status=1)
     assert "a check failed" in stranger.stderr
     patchcost(*command, rig.out)
-    assert_sound(samples(rig.out))
+    sound_samples(rig.out)
     assert rig.lab.run(rules) == before
 
 

@@ -7,7 +7,7 @@ import pytest
 from patchcost import campaign, paths
 from patchcost.lab.profiles import Profile
 from support.cli import BRIEF, events, patchcost
-from support.local import assert_sound, samples
+from support.local import sound_samples
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow]
 SHAPES = {"postgres": {"loadgens": 1}, "kernel-upgrade": {"profile": Profile.SERVER}}
@@ -24,8 +24,7 @@ def test_a_shipped_campaign_under_smoke(start, name):
     assert "mean nothing" in shown
     assert not events(rig.out, "workload-failed") + events(rig.out, "trial-failed")
     assert len(events(rig.out, "trial-finished")) >= 2
-    rows, chosen = samples(rig.out), campaign.load(file, mode=campaign.Mode(smoke=True)).workloads
-    assert_sound(rows)
+    rows, chosen = sound_samples(rig.out), campaign.load(file, mode=campaign.Mode(smoke=True)).workloads
     assert rows.keys() >= {(one.name, case, one.primary(case)) for one in chosen for case in one.cases}
     assert not rig.lab.run("ls -d /etc/postgresql/*/* /var/lib/postgresql/*/* 2>/dev/null; true")
 

@@ -27,13 +27,20 @@ def measure(folder, inventory, *workloads, flags=(), status=0, **keys):
     return patchcost("run", campaign, "-i", inventory, "--out", folder / "out", *flags, status=status)
 
 
-def samples(out):
-    """(workload, case, metric) → its row of the samples CSV."""
+def _rows(out):
     rows = csv.DictReader(io.StringIO(patchcost("report", out, "--format", "csv").stdout))
-    return {(row["workload"], row["case"], row["metric"]): row for row in rows}
+    return [row for row in rows if row["outcome"] != "skipped"]
 
 
-def assert_sound(rows):
-    """Every run is valid, but that a client on the same cores as its server may be called saturated."""
+def samples(out):
+    """(workload, case, metric) → a row of the samples CSV."""
+    return {(row["workload"], row["case"], row["metric"]): row for row in _rows(out)}
+
+
+def sound_samples(out):
+    """The same, once every run is seen valid. A client on its server's cores may rightly be saturated."""
+    rows = _rows(out)
+    reasons = {(row["variant"], row["case"], row["reason"]) for row in rows if row["reason"]}
     assert rows
-    assert {row["reason"] for row in rows.values() if "load host" not in row["reason"]} <= {""}
+    assert all(reason.startswith("saturated load host") for *_, reason in reasons), reasons
+    return {(row["workload"], row["case"], row["metric"]): row for row in rows}

@@ -15,7 +15,7 @@ import pytest
 
 from patchcost import paths
 from support.cli import BRIEF, Background, events, patchcost, write_campaign, write_yaml
-from support.local import assert_sound, measure, samples
+from support.local import measure, samples, sound_samples
 
 COUNT = {"metrics": {"throughput": {"json": "result.rate"}}}
 
@@ -63,9 +63,7 @@ def test_the_walk_through_in_the_docs(tmp_path, inventory, state):
     assert done.returncode == 0, done.stdout + done.stderr
 
     assert "mean nothing" in done.stdout
-    first, second = samples(tmp_path / "try-1"), samples(tmp_path / "try-2")
-    assert_sound(first)
-    assert_sound(second)
+    first, second = sound_samples(tmp_path / "try-1"), sound_samples(tmp_path / "try-2")
     assert float(first["shop", "page", "throughput"]["value"]) > 1
     assert second.keys() - first.keys() == {("shop", "page", "latency_mean")}
     assert not list(state.iterdir())
@@ -131,7 +129,7 @@ def test_wrk_at_a_service_with_the_user_s_headers_and_script(tmp_path, inventory
         measure(tmp_path, inventory, {"use": "url", "params": params})
 
     assert seen == {("/a?b=1&c=$d", "it's $shop", "Bearer hush-4711", lua) for lua in (None, "yes")}
-    assert_sound(samples(tmp_path / "out"))
+    sound_samples(tmp_path / "out")
     assert not [
         file for file in (tmp_path / "out").rglob("*.*") if file.is_file() and "hush" in file.read_text()
     ]
@@ -170,8 +168,7 @@ def test_a_stall_counts_for_every_request_that_it_delays_and_the_search_finds_a_
             {"use": "latency", "name": "search", "params": search},
         )
 
-    rows = samples(tmp_path / "out")
-    assert_sound(rows)
+    rows = sound_samples(tmp_path / "out")
     # A quarter of the requests meet a stall. A client that waits for each answer would show two in 300.
     assert float(rows["latency", "fixed-rate", "latency_p90"]["value"]) > 400
     assert ("latency", "fixed-rate", "latency_p99.9") not in rows

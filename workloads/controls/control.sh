@@ -24,8 +24,16 @@ repeat() {
     report $count "$((now - start))e-2"
 }
 
-arithmetic() { awk 'BEGIN { for (n = 1; n <= 2000000; n++) sum += sqrt(n) / n }'; }
-compression() { gzip -9 <text >/dev/null; }
+arithmetic() {
+    awk -v seconds="$1" '
+        function clock() { getline <"/proc/uptime"; close("/proc/uptime"); return $1 }
+        BEGIN {
+            for (start = clock(); (took = clock() - start) < seconds; count += 50)
+                for (n = 1; n <= 50000; n++) sum += sqrt(n) / n
+            printf "%.0f %.2f", count, took
+        }'
+}
+compression() { gzip -9 <piece >/dev/null; }
 archive() { tar -cf archive.tar tree && tar -xf archive.tar -C scratch && rm -r archive.tar scratch/tree; }
 small_files() { split -b 16384 text scratch/x && cat scratch/x* >/dev/null && rm scratch/x*; }
 processes() { for _ in 1 2 3 4 5 6 7 8 9 10; do /bin/true; done; }
@@ -35,11 +43,15 @@ make-data)
     # The same 4 MiB of words on every host.
     awk 'BEGIN { for (x = 1; n++ < 900000; ) { x = x * 16807 % 2147483647; printf "w%x ", x % 5000 } }' |
         head -c 4194304 >text
+    head -c 262144 text >piece
     mkdir -p tree scratch
     split -b 16384 text tree/x
     ;;
-arithmetic) repeat "$2" 2 arithmetic ;;
-compression) repeat "$2" 4 compression ;;
+arithmetic)
+    # shellcheck disable=SC2046 # the count and the time
+    report $(arithmetic "$2")
+    ;;
+compression) repeat "$2" 256 compression ;;
 encryption)
     # shellcheck disable=SC2046 # the count and the time
     report $(openssl speed -mr -elapsed -seconds "$2" -bytes 16384 -evp aes-256-gcm 2>&1 | awk -F: '$1 == "+R" { print $2, $NF }')

@@ -16,7 +16,7 @@ space_mib: 32
 files: [control.sh]
 setup: sh control.sh make-data
 checks:
-  - command: gzip <text | gzip -d | cmp - text && tar -cf - tree | tar -tf - | grep -c '/x'
+  - command: gzip <piece | gzip -d | cmp - piece && tar -cf - tree | tar -tf - | grep -c '/x'
     answer: "256"
 cases:
   arithmetic: {}
