@@ -111,7 +111,9 @@ def test_stripping_an_inherited_switch_is_said(look):
     )
 
 
-@pytest.mark.parametrize(("filesystem", "words"), [("tmpfs", "which is memory"), ("nfs4", "another machine's")])
+@pytest.mark.parametrize(
+    ("filesystem", "words"), [("tmpfs", "which is memory"), ("nfs4", "another machine's")]
+)
 def test_a_folder_that_is_no_real_disk_is_warned_of(look, filesystem, words):
     [warning] = look(**{"space /var/lib/patchcost": space(9000, filesystem)}).hosts["web"].warnings
     assert words in warning

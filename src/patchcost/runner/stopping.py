@@ -28,7 +28,8 @@ def look(context: Context, host: str) -> None:
         if any(last["blocks"] < planned <= complete for planned in looks.BLOCKS) and (
             seen := looks.take(context.folder, kind)
         ):
-            others = [name for name in context.findings.hosts[host].variants if name != campaign.baseline]
+            run = {name for one in context.findings.targets if one.name in hosts for name in one.variants}
+            others = [name for name in campaign.variants if name in run and name != campaign.baseline]
             workloads = [workload.name for workload in context.loaded.workloads]
             last = {
                 "blocks": seen.blocks,

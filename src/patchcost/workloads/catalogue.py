@@ -7,7 +7,7 @@ from pathlib import Path
 
 from patchcost import paths, yamlfile
 from patchcost.workloads import params
-from patchcost.workloads.model import ANY_CASE, Definition
+from patchcost.workloads.model import ANY_CASE, Definition, Value
 from patchcost.yamlfile import Document, Place, suggestion
 from patchcost_analysis import readers
 from patchcost_analysis.readers import extract
@@ -99,7 +99,9 @@ def _name_problems(definition: Definition, folder: Path) -> Problems:
 
 
 def _preset_problems(definition: Definition) -> Problems:
-    sets = {("presets", name): values for name, values in definition.presets.items()}
+    sets: dict[Place, dict[str, Value]] = {
+        ("presets", name): values for name, values in definition.presets.items()
+    }
     for place, values in {**sets, ("smoke",): definition.smoke}.items():
         yield from (((*place, name), text) for name, text in params.problems(definition, values))
 
