@@ -34,13 +34,13 @@ class Result:
 
 def text(result: Result) -> str:
     paragraphs = [
-        as_text._wrap(_load(result)),
-        "\n".join(as_text._wrap(line) for line in _findings(result)),
-        as_text._wrap(_compared(result)),
-        as_text._table(_table(result)),
-        as_text._wrap(_key(result)),
-        as_text._list("Cautions", _cautions(result)),
-        as_text._list("Notes", _notes(result)),
+        as_text.wrapped(_load(result)),
+        "\n".join(as_text.wrapped(line) for line in _findings(result)),
+        as_text.wrapped(_compared(result)),
+        as_text.tabulated(_table(result)),
+        as_text.wrapped(_key(result)),
+        as_text.bullets("Cautions", _cautions(result)),
+        as_text.bullets("Notes", _notes(result)),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
@@ -53,10 +53,10 @@ def markdown(result: Result) -> str:
         escape(_load(result)) if result.judgement.load_matched else f"> **{escape(_load(result))}**",
         " ".join([f"**{headline}**", *details]),
         escape(_compared(result)),
-        as_markdown._table(_table(result)),
+        as_markdown.tabulated(_table(result)),
         escape(_key(result)),
-        as_markdown._list("Cautions", _cautions(result)),
-        as_markdown._list("Notes", _notes(result)),
+        as_markdown.bullets("Cautions", _cautions(result)),
+        as_markdown.bullets("Notes", _notes(result)),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from patchcost_analysis.capacity import summary
 from patchcost_analysis.capacity.plan import Plan
-from patchcost_analysis.report.as_markdown import _list, _table, escape
+from patchcost_analysis.report.as_markdown import bullets, escape, tabulated
 
 
 def render(plan: Plan) -> str:
@@ -20,10 +20,10 @@ def _blocks(plan: Plan) -> Iterator[str]:
     yield escape(summary.KEY)
     stages, further = summary.sections(plan)
     yield from map(_section, stages)
-    yield _list("Why they are not known", summary.reasons(plan))
+    yield bullets("Why they are not known", summary.reasons(plan))
     yield from map(_section, further)
-    yield _list("Notes", summary.notes(plan))
-    yield _list("Assumptions", plan.assumptions)
+    yield bullets("Notes", summary.notes(plan))
+    yield bullets("Assumptions", plan.assumptions)
 
 
 def _section(section: summary.Section) -> str:
@@ -36,5 +36,5 @@ def _section(section: summary.Section) -> str:
         )
         for row in table.rows
     )
-    head = _table(replace(table, rows=[]))
+    head = tabulated(replace(table, rows=[]))
     return "\n".join([f"## {section.title}\n", head, *(f"| {' | '.join(row)} |" for row in rows)])

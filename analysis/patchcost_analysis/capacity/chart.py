@@ -13,7 +13,17 @@ from patchcost_analysis.capacity import summary
 from patchcost_analysis.capacity.plan import Plan
 from patchcost_analysis.capacity.services import Line, Rollout
 from patchcost_analysis.report import charts
-from patchcost_analysis.report.charts import FAINT, INK, SMALL, WIDE, _axes, _named_row, _row, _short, _svg
+from patchcost_analysis.report.charts import (
+    FAINT,
+    INK,
+    SMALL,
+    WIDE,
+    as_svg,
+    label_row,
+    name_row,
+    new_axes,
+    shortened,
+)
 
 MOST_SERVICES = 40
 WIDEST_PCT = 200
@@ -33,7 +43,7 @@ def headroom(plan: Plan, *, wide: bool) -> Markup:
     for stage, lines in plan.stages.items():
         if own := [line for line in lines if id(line) in drawn]:
             rows += [stage, *own]
-    axes = _axes(WIDE, 19 * len(rows), 190, 150) if wide else _axes(SMALL, 30 * len(rows), 14, 18)
+    axes = new_axes(WIDE, 19 * len(rows), 190, 150) if wide else new_axes(SMALL, 30 * len(rows), 14, 18)
     end = min(max(100, *map(_reach, tightest)) * 1.03, WIDEST_PCT)
     axes.set(xlim=(0, end), ylim=(len(rows) - 0.5, -0.5), yticks=[], xlabel="peak CPU on today's hosts")
     axes.xaxis.set_major_locator(MaxNLocator(7 if wide else 5, steps=[1, 2, 2.5, 5, 10]))
@@ -43,17 +53,17 @@ def headroom(plan: Plan, *, wide: bool) -> Markup:
     names = summary.service_names(plan)
     for y, row in enumerate(rows):
         if isinstance(row, Rollout):
-            _row(axes, 0, y - (0 if wide else 0.1), summary.TITLES[row], colour=COLOURS[row], bold=True)
+            label_row(axes, 0, y - (0 if wide else 0.1), summary.TITLES[row], colour=COLOURS[row], bold=True)
         elif wide:
-            _row(axes, 0.012, y, _short(names[row.service, row.host_class], 175))
-            _row(axes, 0.81, y, _figures(row))
-            _row(axes, 1, y, _mark(row), "right", COLOURS[row.rollout], bold=True)
+            label_row(axes, 0.012, y, shortened(names[row.service, row.host_class], 175))
+            label_row(axes, 0.81, y, _figures(row))
+            label_row(axes, 1, y, _mark(row), "right", COLOURS[row.rollout], bold=True)
         else:
             figures = f"{_figures(row)} {_mark(row)}".strip()
-            _named_row(axes, y - 0.46, names[row.service, row.host_class], figures, FAINT)
+            name_row(axes, y - 0.46, names[row.service, row.host_class], figures, FAINT)
     # Ids come from this salt. A hatch that shared its id with the hidden chart's would not be drawn.
     with matplotlib.rc_context({"svg.hashsalt": f"headroom-{wide}"}):
-        return _svg(
+        return as_svg(
             axes, "Each service's peak CPU, today and after the change. The tables give the same figures."
         )
 

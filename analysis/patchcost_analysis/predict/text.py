@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from patchcost_analysis.predict.predictions import Prediction
-from patchcost_analysis.report.as_text import _list, _table, _wrap
+from patchcost_analysis.report.as_text import bullets, tabulated, wrapped
 from patchcost_analysis.report.tables import Table
 from patchcost_analysis.report.words import figure, listing
 
@@ -37,18 +37,18 @@ def _paragraphs(predictions: Sequence[Prediction]) -> Iterator[str]:
         pairs[row.baseline, row.variant].append(row)
     for (baseline, variant), rows in pairs.items():
         title = f"{variant} against {baseline}:" if variant else "By risk, without a calibration:"
-        yield f"{_wrap(title)}\n{_table(_ranking(rows, numbers))}"
+        yield f"{wrapped(title)}\n{tabulated(_ranking(rows, numbers))}"
         alike = defaultdict(list)
         for row in rows:
             for note in row.notes:
                 alike[note].append(row.service)
-        yield _list(
+        yield bullets(
             "Notes", [f"{listing(list(dict.fromkeys(names)))}: {note}" for note, names in alike.items()]
         )
     key = "Kernel is the share of busy time, and syscalls are for each second of it."
     if any(row.factor is not None for row in predictions):
         key += " The factor is the CPU that the same work will need: 1.20 is a fifth more."
-    yield "\n".join(map(_wrap, [key, *(f"Class {number}: {name}" for name, number in numbers.items())]))
+    yield "\n".join(map(wrapped, [key, *(f"Class {number}: {name}" for name, number in numbers.items())]))
 
 
 def _ranking(rows: Sequence[Prediction], numbers: dict[str, int]) -> Table:

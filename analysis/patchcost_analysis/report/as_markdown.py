@@ -37,27 +37,27 @@ def _blocks(analysis: Analysis) -> Iterator[str]:
         ).strip()
     for title, table in tables.headline_tables(analysis):
         if table.rows:
-            yield f"## {escape(title)}\n\n{_table(table)}"
+            yield f"## {escape(title)}\n\n{tabulated(table)}"
     if analysis.comparisons:
         yield escape(tables.key(analysis))
     for states in () if analysis.study.changes else analysis.study.states:
         if rows := [[row.name, *row.values] for row in states.rows if row.differs]:
             where = f" on {escape(states.host_class)}" if several else ""
-            yield f"## What differed{where}\n\n{_table(tables.Table(['state', *states.variants], rows))}"
+            yield f"## What differed{where}\n\n{tabulated(tables.Table(['state', *states.variants], rows))}"
     if grown := list(profiles.growth_tables(analysis, MOST_FUNCTIONS)):
-        yield from (f"## {escape(title)}\n\n{_table(table)}" for title, table in grown)
+        yield from (f"## {escape(title)}\n\n{tabulated(table)}" for title, table in grown)
         yield escape(profiles.KEY)
-    yield _list("Profiles", profiles.remarks(analysis))
-    yield _list("Left out", [tables.left_out(item) for item in analysis.left_out])
-    yield _list("Cautions", tables.cautions(analysis))
-    yield _list("Notes", analysis.study.notes)
+    yield bullets("Profiles", profiles.remarks(analysis))
+    yield bullets("Left out", [tables.left_out(item) for item in analysis.left_out])
+    yield bullets("Cautions", tables.cautions(analysis))
+    yield bullets("Notes", analysis.study.notes)
 
 
-def _list(title: str, items: Sequence[str]) -> str:
+def bullets(title: str, items: Sequence[str]) -> str:
     return "\n".join([f"## {title}\n", *(f"- {escape(item)}" for item in items)]) if items else ""
 
 
-def _table(table: tables.Table) -> str:
+def tabulated(table: tables.Table) -> str:
     rule = ["---:" if column in table.numeric else "---" for column in range(len(table.headers))]
     # Inside a cell a leading sign starts no list, and figures read better without a backslash.
     header, *rows = (

@@ -26,49 +26,49 @@ def render(analysis: Analysis) -> str:
 
 
 def _paragraphs(analysis: Analysis) -> Iterator[str]:
-    yield "\n".join(_wrap(warning) for warning in analysis.warnings)
-    yield from map(_wrap, lead(analysis))
+    yield "\n".join(wrapped(warning) for warning in analysis.warnings)
+    yield from map(wrapped, lead(analysis))
     several = len(analysis.host_classes) > 1
     for finding in findings(analysis):
         where = f"On {finding.host_class}: " if several else ""
         advice = [f"What to do: {finding.advice}"] if finding.advice else []
         yield "\n".join(
-            [_wrap(where + finding.headline), *(_wrap(s, "  ") for s in [*finding.details, *advice])]
+            [wrapped(where + finding.headline), *(wrapped(s, "  ") for s in [*finding.details, *advice])]
         )
     for title, table in tables.headline_tables(analysis):
         if table.rows:
-            yield f"{_wrap(title)}\n{_table(table)}"
+            yield f"{wrapped(title)}\n{tabulated(table)}"
     if any(comparison.change_pct is not None for comparison in analysis.primaries):
-        yield _wrap(tables.key(analysis))
+        yield wrapped(tables.key(analysis))
     if grown := list(profiles.growth_tables(analysis, MOST_FUNCTIONS)):
-        yield from (f"{_wrap(title)}\n{_table(table)}" for title, table in grown)
-        yield _wrap(profiles.KEY)
-    yield _list("Profiles", profiles.remarks(analysis))
+        yield from (f"{wrapped(title)}\n{tabulated(table)}" for title, table in grown)
+        yield wrapped(profiles.KEY)
+    yield bullets("Profiles", profiles.remarks(analysis))
     # The findings have already given the reason of a variant that has no figure.
     said = {c.reason for c in analysis.primaries if c.status == "skipped"}
     left_out = [
         item for item in analysis.left_out if item.outcome != Outcome.SKIPPED or item.reason not in said
     ]
-    yield _list("Left out", [tables.left_out(item) for item in left_out])
-    yield _list("Cautions", tables.cautions(analysis))
-    yield _list("Notes", analysis.study.notes)
+    yield bullets("Left out", [tables.left_out(item) for item in left_out])
+    yield bullets("Cautions", tables.cautions(analysis))
+    yield bullets("Notes", analysis.study.notes)
 
 
-def _wrap(text: str, first: str = "") -> str:
+def wrapped(text: str, first: str = "") -> str:
     indent = " " * len(first)
     return textwrap.fill(
         printable(text), WIDTH, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
     )
 
 
-def _list(title: str, items: Sequence[str]) -> str:
-    lines = [_wrap(item, "- ") for item in items[:MOST_ITEMS]]
+def bullets(title: str, items: Sequence[str]) -> str:
+    lines = [wrapped(item, "- ") for item in items[:MOST_ITEMS]]
     if len(items) > MOST_ITEMS:
         lines.append(f"- and {len(items) - MOST_ITEMS} more, which the other formats list")
     return "\n".join([f"{title}:", *lines]) if lines else ""
 
 
-def _table(table: tables.Table) -> str:
+def tabulated(table: tables.Table) -> str:
     grid = RichTable(box=RULE_UNDER_HEADER, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column, header in enumerate(table.headers):
         numeric = column in table.numeric

@@ -63,7 +63,7 @@ def style() -> Iterator[None]:
         yield
 
 
-def _axes(width: float, height: float, left: float, right: float = 14, top: float = 4) -> Axes:
+def new_axes(width: float, height: float, left: float, right: float = 14, top: float = 4) -> Axes:
     """Margins are fixed, because matplotlib's automatic layout draws each chart twice."""
     bottom = 34
     whole = height + top + bottom
@@ -71,7 +71,7 @@ def _axes(width: float, height: float, left: float, right: float = 14, top: floa
     return figure.add_axes((left / width, bottom / whole, 1 - (left + right) / width, height / whole))
 
 
-def _svg(axes: Axes, description: str) -> Markup:
+def as_svg(axes: Axes, description: str) -> Markup:
     out = io.StringIO()
     assert isinstance(axes.figure, Figure)
     axes.figure.savefig(out, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
@@ -101,7 +101,7 @@ def _advance(character: str) -> float:
     return font.load_char(ord(character)).linearHoriAdvance / 65536
 
 
-def _short(text: str, points: float) -> str:
+def shortened(text: str, points: float) -> str:
     """Cut in the middle: names that are alike tend to differ at one end."""
     text = shown = words.printable(text)
     keep = min(len(text), 200)
@@ -111,13 +111,13 @@ def _short(text: str, points: float) -> str:
     return shown
 
 
-def _named_row(axes: Axes, y: float, name: str, figures: str, colour: str = FAINT) -> None:
+def name_row(axes: Axes, y: float, name: str, figures: str, colour: str = FAINT) -> None:
     """On a small chart: a name on the left, in the room that its figures on the right leave."""
-    _row(axes, 0, y, _short(name, SMALL - 8 - _width(figures)))
-    _row(axes, 1, y, figures, "right", colour)
+    label_row(axes, 0, y, shortened(name, SMALL - 8 - _width(figures)))
+    label_row(axes, 1, y, figures, "right", colour)
 
 
-def _row(
+def label_row(
     axes: Axes, x: float, y: float, text: str, align: str = "left", colour: str = INK, bold: bool = False
 ) -> None:
     """Text at a row's height, where x is a share of the whole chart's width."""
@@ -130,8 +130,8 @@ def _row(
 
 def _rows(count: int, axis_label: str) -> Axes:
     """A small chart with a row for each variant, which is named on a line above its marks."""
-    axes = _axes(SMALL, 34 * count, left=14)
-    axes.set(ylim=(count - 0.6, -0.7), yticks=[], xlabel=_short(axis_label, SMALL - 10))
+    axes = new_axes(SMALL, 34 * count, left=14)
+    axes.set(ylim=(count - 0.6, -0.7), yticks=[], xlabel=shortened(axis_label, SMALL - 10))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.xaxis.set_major_formatter(FuncFormatter(_tick))
     return axes
@@ -155,7 +155,7 @@ def changes(
 ) -> Markup:
     """Each change with its interval, over the margin. A row that is a string is a heading."""
     step = 16 if wide else 30
-    axes = _axes(WIDE, step * len(rows), 215, 165) if wide else _axes(SMALL, step * len(rows), 14)
+    axes = new_axes(WIDE, step * len(rows), 215, 165) if wide else new_axes(SMALL, step * len(rows), 14)
     _change_axis(axes, limits, wide)
     axes.set(ylim=(len(rows) - 0.5, -0.5 if wide else -0.8), yticks=[])
     # On a narrow chart the names share the marks' width, so the band is drawn behind the marks alone.
@@ -168,16 +168,16 @@ def changes(
     lift = 0 if wide else 0.45
     for y, row in enumerate(rows):
         if isinstance(row, str):
-            _row(axes, 0, y - lift / 2, _short(row, 400 if wide else 210), bold=True)
+            label_row(axes, 0, y - lift / 2, shortened(row, 400 if wide else 210), bold=True)
             continue
         colour = OUTCOMES.get(row.outcome, (OUTCOMES["worse"][0] if row.outcome == "failed" else FAINT,))[0]
         name = tables.name(row.workload, row.case, row.metric)
         if wide:
-            _row(axes, 0.012, y, _short(name, 200))
-            _row(axes, 0.86, y, words.change(row.change_pct), "right", bold=True)
-            _row(axes, 0.875, y, tables.verdict(row), colour=colour)
+            label_row(axes, 0.012, y, shortened(name, 200))
+            label_row(axes, 0.86, y, words.change(row.change_pct), "right", bold=True)
+            label_row(axes, 0.875, y, tables.verdict(row), colour=colour)
         else:
-            _named_row(axes, y - lift, name, f"{words.change(row.change_pct)} {tables.verdict(row)}", colour)
+            name_row(axes, y - lift, name, f"{words.change(row.change_pct)} {tables.verdict(row)}", colour)
     for outcome, (colour, marker) in OUTCOMES.items():
         own = [(y, c) for y, c in enumerate(rows) if isinstance(c, Comparison) and c.outcome == outcome]
         if bounded := [(y, c.low_pct, c.high_pct) for y, c in own if c.low_pct is not None]:
@@ -186,7 +186,7 @@ def changes(
         if points := [(c.change_pct, y) for y, c in own if c.change_pct is not None]:
             face = "white" if outcome == "inconclusive" else colour
             axes.plot(*np.transpose(points), marker, color=colour, markerfacecolor=face, markersize=5.5)
-    return _svg(axes, "Each change with its interval. The tables give the same figures.")
+    return as_svg(axes, "Each change with its interval. The tables give the same figures.")
 
 
 def _change_axis(axes: Axes, limits: tuple[float, float], wide: bool) -> None:
@@ -211,7 +211,7 @@ def boots(series: Series, variants: Sequence[str], noun: str) -> Markup:
     axes = _rows(len(variants), f"{series.metric}{unit}, {series.better} is better")
     for y, variant in enumerate(variants):
         means, middle = series.boots[variant].mean, series.boots[variant].typical
-        _named_row(axes, y - 0.45, variant, f"{words.figure(middle)} (n = {len(means):,})")
+        name_row(axes, y - 0.45, variant, f"{words.figure(middle)} (n = {len(means):,})")
         # Spread up and down in their order, so that equal boots do not hide each other.
         heights = y + (np.linspace(-0.12, 0.12, len(means)) if len(means) > 1 else np.zeros(1))
         axes.axhline(y, color=GRID, linewidth=0.8, zorder=0)
@@ -226,7 +226,7 @@ def boots(series: Series, variants: Sequence[str], noun: str) -> Markup:
             rasterized=len(means) > MOST_POINTS,
         )
         axes.plot([middle, middle], [y - 0.22, y + 0.22], color=INK, linewidth=1.5)
-    return _svg(axes, f"{series.metric} of every {noun}, by variant")
+    return as_svg(axes, f"{series.metric} of every {noun}, by variant")
 
 
 def cpu(parts: Mapping[str, tuple[float, float]]) -> Markup:
@@ -246,15 +246,15 @@ def cpu(parts: Mapping[str, tuple[float, float]]) -> Markup:
     )
     axes.set_xlim(0, float((user + kernel).max()) * 1.03 or 1)
     for y, (variant, times) in enumerate(parts.items()):
-        _named_row(axes, y - 0.45, variant, " + ".join(map(words.figure, times)))
-    return _svg(axes, "CPU for each operation, split into user and kernel time, by variant")
+        name_row(axes, y - 0.45, variant, " + ".join(map(words.figure, times)))
+    return as_svg(axes, "CPU for each operation, split into user and kernel time, by variant")
 
 
 def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], unit: str) -> Markup:
     """`curves` gives each variant's latency by percentile; `order` fixes each variant's look."""
     levels = sorted({level for curve in curves.values() for level in curve})
     columns = 2 if max(map(_width, curves)) <= 90 else 1
-    axes = _axes(SMALL, 96, left=46, top=10 + 13 * -(-len(curves) // columns))
+    axes = new_axes(SMALL, 96, left=46, top=10 + 13 * -(-len(curves) // columns))
     for variant, curve in curves.items():
         look = order.index(variant)
         axes.plot(
@@ -275,7 +275,7 @@ def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], u
     axes.set_xticks(
         range(len(levels)), [f"{level:g}" for level in levels], fontsize=8 if len(levels) > 6 else 9
     )
-    axes.set(xlabel="percentile", ylabel=_short(unit, 100))
+    axes.set(xlabel="percentile", ylabel=shortened(unit, 100))
     axes.grid(axis="y")
     # A legend drops a label that starts with an underscore, so the names are set afterwards.
     legend = axes.legend(
@@ -283,5 +283,5 @@ def latency(curves: Mapping[str, Mapping[float, float]], order: Sequence[str], u
         bbox_to_anchor=(-0.22, 1.02), borderpad=0, labelspacing=0.35, columnspacing=1,
     )  # fmt: skip
     for text, name in zip(legend.get_texts(), curves, strict=True):
-        text.set_text(_short(name, SMALL - 35))
-    return _svg(axes, "Latency by percentile, by variant")
+        text.set_text(shortened(name, SMALL - 35))
+    return as_svg(axes, "Latency by percentile, by variant")

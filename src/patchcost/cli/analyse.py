@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 GATE_TRIPPED = 3
 
 
-def _percent(text: str) -> float:
+def percent(text: str) -> float:
     try:
         value = float(text.removesuffix("%"))
     except ValueError:
@@ -41,13 +41,13 @@ GateOption = Annotated[
 MarginOption = Annotated[
     float | None,
     typer.Option(
-        parser=_percent, metavar="PCT", help="A change too small to matter. Default: the campaign's, or 2%."
+        parser=percent, metavar="PCT", help="A change too small to matter. Default: the campaign's, or 2%."
     ),
 ]
 PrecisionOption = Annotated[
     float | None,
     typer.Option(
-        parser=_percent,
+        parser=percent,
         metavar="PCT",
         help="Count the blocks for an interval this narrow. Default: the margin.",
     ),
@@ -73,7 +73,7 @@ def report(
     """Say what each variant costs, and how sure that is."""
     if variant and not fleet:
         raise InputError("--variant chooses what a capacity plan is for, so it needs --fleet")
-    chosen = _choose_format(output_format, out, [path, fleet or path])
+    chosen = choose_format(output_format, out, [path, fleet or path])
     analysis = reports.analyse(path, baseline, margin_pct=margin, precision_pct=precision)
     text = report_with_plan(analysis, path, fleet, variant, chosen) if fleet else None
     _deliver(analysis, chosen, out, fail_on, text)
@@ -104,7 +104,7 @@ def compare(
     outputs = (control_before, control_after) if control_before and control_after else None
     if (control_before or control_after) and not outputs:
         raise InputError("--control-before and --control-after go together")
-    chosen = _choose_format(output_format, out, [before, after, *(outputs or ())])
+    chosen = choose_format(output_format, out, [before, after, *(outputs or ())])
     analysis = reports.compare(
         before,
         after,
@@ -116,7 +116,7 @@ def compare(
     _deliver(analysis, chosen, out, fail_on)
 
 
-def _choose_format(given: Format | None, out: Path | None, inputs: list[Path]) -> Format:
+def choose_format(given: Format | None, out: Path | None, inputs: list[Path]) -> Format:
     if out is None:
         return given or Format.TEXT
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from patchcost.cli.analyse import GATE_TRIPPED, GateOption, OutOption, _choose_format, _percent, write
+from patchcost.cli.analyse import GATE_TRIPPED, GateOption, OutOption, choose_format, percent, write
 from patchcost.cli.options import tell
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
@@ -107,7 +107,7 @@ def canary(
     load_tolerance: Annotated[
         float,
         typer.Option(
-            parser=lambda text: _percent(str(text)),
+            parser=lambda text: percent(str(text)),
             metavar="PCT",
             help="Request rates this close count as matched.",
         ),
@@ -115,7 +115,7 @@ def canary(
     margin: Annotated[
         float,
         typer.Option(
-            parser=lambda text: _percent(str(text)), metavar="PCT", help="A change too small to matter."
+            parser=lambda text: percent(str(text)), metavar="PCT", help="A change too small to matter."
         ),
     ] = 2,
     output_format: Annotated[
@@ -130,7 +130,7 @@ def canary(
     from patchcost_analysis.monitoring.prometheus import Unavailable
     from patchcost_analysis.report.words import listing, printable
 
-    chosen = _choose_format(Format(output_format) if output_format else None, out, files or [])
+    chosen = choose_format(Format(output_format) if output_format else None, out, files or [])
     render = {Format.TEXT: report.text, Format.MARKDOWN: report.markdown, Format.JSON: report.as_json}
     if chosen not in render:
         raise InputError(f"{out}: a canary is written as .txt, .md or .json")

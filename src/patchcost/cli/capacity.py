@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from patchcost.cli.analyse import OutOption, VariantOption, _choose_format, write
+from patchcost.cli.analyse import OutOption, VariantOption, choose_format, write
 from patchcost_analysis import capacity as plans
 from patchcost_analysis.capacity import PlanFormat
 from patchcost_analysis.report.formats import Format
@@ -44,7 +44,7 @@ def capacity(
     out: OutOption = None,
 ) -> None:
     """Say which services have room for a variant, and how many hosts the others need."""
-    chosen = _choose_format(Format(output_format) if output_format else None, out, [fleet])
+    chosen = choose_format(Format(output_format) if output_format else None, out, [fleet])
     gc.disable()  # A large fleet makes a million objects, and all are needed until the command ends.
     plan = plans.plan_fleet(
         fleet,
@@ -54,5 +54,5 @@ def capacity(
         predictions=predictions or (),
         canaries=canary or (),
     )
-    _choose_format(chosen, out, list(plan.inputs))  # the fleet file may name further inputs
+    choose_format(chosen, out, list(plan.inputs))  # the fleet file may name further inputs
     write(plans.render(plan, chosen), chosen, out)

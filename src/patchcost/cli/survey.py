@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 from patchcost import store
+from patchcost.access import CONSENTS, Access
+from patchcost.cli.access import answered, with_access
 from patchcost.cli.options import Format, Inventory, Shown, show, tell
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
@@ -26,7 +28,9 @@ def _new_folder(out: Path | None) -> Path:
     return folder
 
 
+@with_access("limit", *CONSENTS)
 def survey(
+    access: Access,
     inventory: Inventory = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Default: a new folder under results/.")
@@ -63,10 +67,10 @@ def survey(
     if server:
         server.at("vector(1)", time.time())  # a wrong address or token should cost no wait
     options = gather.Options(seconds, forks, limit or (), become, syscalls)
-    folder = _new_folder(out)
+    access, folder = answered(access), _new_folder(out)
     try:
         tell(f"Watching each host for {seconds} s, up to {forks} at a time.")
-        found = gather.compose(gather.ask(inventory, options), group or (), server)
+        found = gather.compose(gather.ask(inventory, options, access), group or (), server)
         data = found.model_dump(mode="json")
         if found.hosts:
             store.write_json(folder / FILE, data)

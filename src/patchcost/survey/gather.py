@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from patchcost import cmdline, store
+from patchcost.access import Access
 from patchcost.host.facts import Facts, controller_boot_id
 from patchcost.playbooks import Outcome, Playbooks
 from patchcost.survey import classes, peaks, services, window
@@ -31,13 +32,13 @@ class Options:
     count_syscalls: bool = True
 
 
-def ask(inventory: Sequence[str], options: Options) -> Outcome:
+def ask(inventory: Sequence[str], options: Options, access: Access | None = None) -> Outcome:
     variables = {
         "survey_seconds": options.seconds,
         "survey_become": options.become,
         "survey_count_syscalls": options.count_syscalls,
     }
-    with Playbooks(inventory) as playbooks:
+    with Playbooks(inventory, access=access) as playbooks:
         outcome = playbooks.run("survey", variables, options.limit, forks=options.forks)
     if not outcome.reports and not outcome.failures:
         raise InputError(f"{', '.join(inventory)}: there are no hosts in this inventory")

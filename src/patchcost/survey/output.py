@@ -10,7 +10,7 @@ from patchcost.survey.peaks import SHORT_WINDOW
 from patchcost_analysis.predict.load import of_hosts
 from patchcost_analysis.predict.survey_file import Host, HostClass, Survey, by_service
 from patchcost_analysis.predict.text import class_numbers, per_cpu, share
-from patchcost_analysis.report.as_text import _list, _table, _wrap
+from patchcost_analysis.report.as_text import bullets, tabulated, wrapped
 from patchcost_analysis.report.tables import Table
 from patchcost_analysis.report.words import count, listing
 from patchcost_analysis.samples.cells import protect
@@ -44,14 +44,14 @@ def _paragraphs(survey: Survey) -> Iterator[str]:
     numbers = class_numbers(group.host_class for group in survey.classes)
     for group in survey.classes:
         hosts = [host for host in survey.hosts if host.host_class == group.host_class]
-        title = _wrap(f"Class {numbers[group.host_class]}: {group.host_class}")
-        yield "\n".join([title, *(_wrap(fact, f"  {name:<12}") for name, fact in _facts(group, hosts))])
+        title = wrapped(f"Class {numbers[group.host_class]}: {group.host_class}")
+        yield "\n".join([title, *(wrapped(fact, f"  {name:<12}") for name, fact in _facts(group, hosts))])
     if survey.hosts:
-        yield _table(_peaks(survey, numbers))
-        rates = _table(_rates(survey, numbers))
+        yield tabulated(_peaks(survey, numbers))
+        rates = tabulated(_rates(survey, numbers))
         yield f"While watched; rates are for each second of busy CPU:\n{rates}"
-    yield _list("Not surveyed, and left out of the host counts", list(_missed(survey)))
-    yield _list("Notes", list(_notes(survey)))
+    yield bullets("Not surveyed, and left out of the host counts", list(_missed(survey)))
+    yield bullets("Notes", list(_notes(survey)))
 
 
 def _tally(values: Iterable[str | None]) -> str:
