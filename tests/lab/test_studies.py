@@ -36,4 +36,8 @@ def test_the_profile_of_system_calls_with_pti_points_at_kernel_entry_and_exit(ri
     rig.assert_as_it_was()
     report = json.loads(patchcost("report", rig.out, "--format", "json").stdout)
     assert {row["n"] for row in report["comparisons"] if row["primary"]} == {1}
-    assert report["profiles"], report
+    [grew] = [profile["grew"] for profile in report["profiles"] if profile["variant"] == "pti"]
+    # The page tables are switched with interrupts off, so the samples land where those come on again:
+    # on the way in, and on the instruction that the call returns to.
+    assert {row["function"] for row in grew[:2]} == {"syscall_enter_from_user_mode", "syscall"}
+    assert "syscall_enter_from_user_mode" in (rig.out / "report.html").read_text()
