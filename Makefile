@@ -16,10 +16,8 @@ setup:
 setup-dev:
 	@scripts/python-env.sh requirements-dev.lock
 	@scripts/system-packages.sh git=git ssh=openssh-client fio=fio wrk=wrk redis-benchmark=redis-tools
-	@scripts/system-packages.sh sshd=openssh-server ip=iproute2 perf=linux-perf sudo=sudo
-	@# Tests start their own servers on loopback; Debian's packages would start them on every address.
-	@for unit in prometheus prometheus-node-exporter; do command -v $$unit >/dev/null || [ ! -e /etc/debian_version ] || \
-		[ ! -d /run/systemd/system ] || $$([ "$$(id -u)" = 0 ] || echo sudo) systemctl mask $$unit; done
+	@scripts/system-packages.sh sshd=openssh-server ip=iproute2 perf=linux-perf sudo=sudo cpio=cpio \
+		curl=curl /usr/bin/python3=python3
 	@scripts/system-packages.sh prometheus=prometheus prometheus-node-exporter=prometheus-node-exporter \
 		sadf=sysstat faketime=faketime
 
@@ -42,9 +40,9 @@ test-fast: setup-dev
 
 test-slow: setup-tests
 	@scripts/system-packages.sh /usr/src/linux-source-6.1.tar.xz=linux-source-6.1 gcc=build-essential \
-		dpkg-buildpackage=dpkg-dev flex=flex bison=bison bc=bc rsync=rsync cpio=cpio depmod=kmod xz=xz-utils \
+		dpkg-buildpackage=dpkg-dev flex=flex bison=bison bc=bc rsync=rsync depmod=kmod xz=xz-utils \
 		/usr/include/gelf.h=libelf-dev /usr/include/openssl/bio.h=libssl-dev \
-		mvn=maven java=default-jre-headless go=golang-go curl=curl
+		mvn=maven java=default-jre-headless go=golang-go
 	$(BIN)/pytest -m 'slow or fault'
 
 bench: setup-dev

@@ -4,7 +4,7 @@ one_at_a_time
 rm -rf "$STATE/work/microcode"
 mkdir "$STATE/work/microcode"
 cd "$STATE/work/microcode"
-if [ -n "$PACKAGE" ]; then download_package "$PACKAGE" >&2; else cp "$FILE" .; fi
+if [ -n "$PACKAGE" ]; then download_package "$PACKAGE" >&2; else cp "$PUSHED" .; fi
 for file in ./*.deb ./*.rpm; do
     if [ -e "$file" ]; then unpack_file "$file"; fi
 done

@@ -18,7 +18,7 @@
     src: ["packages/{{ patchcost_family }}.sh", unpack.sh]
     with:
       PACKAGE: "{{ microcode_spec.package | default('') }}"
-      FILE: "{{ microcode_pushed.files | default([]) }}"
+      PUSHED: "{{ microcode_pushed.files | default([]) }}"
       INTEL_NAME: "{{ patchcost_facts | patchcost_intel_name }}"
   when: microcode_is_package_file or 'package' in microcode_spec
   register: microcode_unpacked

@@ -5,7 +5,7 @@ if [ "$SETTLE_SECONDS" -gt 0 ]; then
     waited=0
     while one_second; do
         waited=$((waited + 1))
-        if [ "$busy" -le $((CPU_COUNT > 10 ? CPU_COUNT : 10)) ] && [ "$sent" -le "$QUIET_PACKETS" ]; then break; fi
+        if [ "${busy:?}" -le $((CPU_COUNT > 10 ? CPU_COUNT : 10)) ] && [ "${sent:?}" -le "$QUIET_PACKETS" ]; then break; fi
         if [ $waited -ge "$SETTLE_SECONDS" ]; then section unsettled && echo "$busy" && break; fi
     done
     section packets_sent

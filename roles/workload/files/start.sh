@@ -29,9 +29,9 @@ elif [ -n "$START" ]; then
         fail "the start command failed, or took over $PATIENCE s: $(last_words server 5)"
 elif [ -n "$SERVICE" ]; then
     control() { if [ -d /run/systemd/system ]; then echo "systemctl $1 $SERVICE"; else echo "service $SERVICE $1"; fi; }
-    if ! $(control status) >/dev/null 2>&1; then
+    if ! eval "$(control status)" >/dev/null 2>&1; then
         stop_later "$(control stop)"
-        $(control start) >&2
+        eval "$(control start)" >&2
     fi
 fi
 # Tools are asked their versions next, and a JVM would announce these options instead.
