@@ -18,17 +18,17 @@ rules:
   - {holds: threads <= clients, message: pgbench needs a client for each thread}
 path: [/usr/lib/postgresql/*/bin, /usr/pgsql-*/bin]
 tools:
-  postgres: &postgresql
+  postgres:
     host: target
     version: postgres --version
     packages: {Debian: postgresql, RedHat: postgresql-server}
-    settings:
+    settings: &no-cluster
       Debian: {/etc/postgresql-common/createcluster.d/patchcost.conf: create_main_cluster = false}
   pgbench:
-    <<: *postgresql
     host: both
     version: pgbench --version
     packages: {Debian: postgresql, RedHat: postgresql-contrib}
+    settings: *no-cluster
 directory: "{{ directory }}"
 measures_disk: true
 # The tables twice, and the write-ahead log.

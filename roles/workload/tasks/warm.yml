@@ -24,7 +24,8 @@
       COMMAND: "{{ workload_case.warmup }}"
       RESULTS: "{{ workload_case.results if workload_plan.pilot_operations else '' }}"
       LIMIT: "{{ workload_case.limit }}"
-    workload_first_count: "{{ workload_pilot | patchcost_operations_for(workload_case.saved, workload_plan.warmup_seconds) if workload_plan.pilot_operations else none }}"
+    workload_piloted: "{{ workload_pilot | patchcost_operations_for(workload_case.saved, workload_plan.warmup_seconds) }}"
+    workload_first_count: "{{ workload_piloted if workload_plan.pilot_operations else none }}"
   delegate_to: "{{ workload_client }}"
   when: workload_plan.pilot_operations is not none
   register: workload_pilot
