@@ -13,7 +13,12 @@ from patchcost.lab import namespaces
 
 FLAT = 1.25
 # It costs the hosts nothing, since they share the controller's cores.
-IDLE = {"client": "target", "load": "echo 1", "extract": {"metrics": {"throughput": {"regex": r"(\d)"}}}}
+IDLE = {
+    "client": "target",
+    "load": "echo 1",
+    "limit_seconds": 60,
+    "extract": {"metrics": {"throughput": {"regex": r"(\d)"}}},
+}
 
 
 def _cpu_seconds() -> float:

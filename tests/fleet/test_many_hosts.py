@@ -40,7 +40,7 @@ def own(folder, load, **keys):
     extract = {"metrics": {"throughput": {"regex": r"rate (\d+)"}}}
     write_yaml(
         folder / "mine/workload.yml",
-        {"client": "target", "warmup": "", "load": load, "extract": extract, **keys},
+        {"client": "target", "warmup": "", "limit_seconds": 60, "load": load, "extract": extract, **keys},
     )
     return [{"use": "mine", "params": BRIEF}]
 

@@ -82,7 +82,8 @@ setup: |
 # pip runs from its own wheel, so the host needs neither pip nor python3-venv.
 client_setup: |
   python3 -m venv --clear --without-pip venv
-  venv/bin/python "$(echo wheels/pip-*.whl)/pip" --isolated install --quiet --no-index --no-deps --no-compile --no-cache-dir --disable-pip-version-check wheels/*.whl
+  venv/bin/python "$(echo wheels/pip-*.whl)/pip" --isolated install --quiet --no-index --no-deps \
+  --no-compile --no-cache-dir --disable-pip-version-check wheels/*.whl
   venv/bin/python -B race.py setup
 server: sh server.sh
 start_seconds: 300
