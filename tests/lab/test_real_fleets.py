@@ -107,6 +107,12 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
     rig.remember()
     before, folder = rig.lab.run(SITE), rig.folder
     assert before.count("\nactive") == 2
+    # An open port with nothing behind it would hang up at once. This one's packets are dropped.
+    with (
+        socket.create_connection(("127.0.0.1", rig.lab.guests[0].service_port), 4) as line,
+        pytest.raises(TimeoutError),
+    ):
+        line.recv(1)
     monkeypatch.chdir(folder)
     hosts = yaml.safe_load(rig.lab.inventory.read_text())
     settings = hosts["targets"]["hosts"].pop("target1")
@@ -126,9 +132,9 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
         patchcost("init", *access)
         campaign = yaml.safe_load((folder / "campaign.yml").read_text())
         write_yaml(folder / "campaign.yml", {**campaign, "workloads": [HTTP], "blocks": 1, "runs": 1})
-        refused = patchcost("check", "campaign.yml", *access, "--become-password-file", "sudo.txt", status=1)
-        assert "--open-firewall opens it in nftables" in refused.stderr
-        assert "unattended-upgrades may change it" in refused.stdout
+        warned = patchcost("check", "campaign.yml", *access, "--become-password-file", "sudo.txt")
+        assert "It runs nftables" in warned.stdout
+        assert "unattended-upgrades may change it" in warned.stdout
         access += ["--open-firewall", "--hold-managers"]
         plan = patchcost(
             "check", "campaign.yml", *access, "--become-password-file", "sudo.txt", "--format", "markdown"

@@ -50,6 +50,9 @@ def _space_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
 
 
 def warnings(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
+    # One that rejects, or one behind NAT, looks open until the workload is first tried.
+    if (firewalls := " and ".join(host.facts.lines("firewalls"))) and not host.site.open_firewall:
+        yield f"It runs {firewalls}. If that blocks port {host.site.port}, --open-firewall opens it."
     for workload in (workload for workload in workloads if workload.definition.measures_disk):
         path = workload.directory or host.site.state_dir
         space = host.facts.space(path)
