@@ -10,7 +10,7 @@ from support.cli import BRIEF, events, patchcost
 from support.local import sound_samples
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow]
-SHAPES = {"postgres": {"loadgens": 1}, "kernel-upgrade": {"profile": Profile.SERVER}}
+SHAPES = {"postgres": {"load_guest": True}, "kernel-upgrade": {"profile": Profile.SERVER}}
 
 
 @pytest.mark.parametrize(
