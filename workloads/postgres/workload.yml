@@ -18,8 +18,9 @@ rules:
   - {holds: threads <= clients, message: pgbench needs a client for each thread}
 path: [/usr/lib/postgresql/*/bin, /usr/pgsql-*/bin]
 tools:
+  # On the load host too: Debian's pgbench comes with the server, and a mere wrapper of that name with the client.
   postgres:
-    host: target
+    host: both
     version: postgres --version
     packages: {Debian: postgresql, RedHat: postgresql-server}
     settings: &no-cluster
