@@ -16,7 +16,7 @@ import yaml
 
 from patchcost import paths
 from patchcost.lab.profiles import Profile
-from support.cli import BRIEF, PATCHCOST, events, patchcost, valid_runs, write_campaign, write_yaml
+from support.cli import BRIEF, PATCHCOST, SYSCALL, events, patchcost, valid_runs, write_campaign, write_yaml
 from support.local import free_port, sound_samples
 from support.microcode import intel_update
 from support.rig import PTI
@@ -131,7 +131,9 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
         )
         patchcost("init", *access)
         campaign = yaml.safe_load((folder / "campaign.yml").read_text())
-        write_yaml(folder / "campaign.yml", {**campaign, "workloads": [HTTP], "blocks": 1, "runs": 1})
+        write_yaml(
+            folder / "campaign.yml", {**campaign, "workloads": [HTTP, SYSCALL], "blocks": 1, "runs": 1}
+        )
         warned = patchcost("check", "campaign.yml", *access, "--become-password-file", "sudo.txt")
         assert "It runs nftables" in warned.stdout
         assert "unattended-upgrades may change it" in warned.stdout
@@ -161,7 +163,9 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
 
     rig.assert_as_it_was()
     assert rig.lab.run(SITE) == before
-    assert valid_runs(rig.out) == {("today", "http"): 1, ("pending", "http"): 1}
+    assert valid_runs(rig.out).items() >= {("today", "syscall"): 1, ("pending", "syscall"): 1}.items()
+    assert len(events(rig.out, "workload-finished", workload="http")) == 2
+    assert ("http", "json", "throughput") in sound_samples(rig.out)
     assert json.loads((rig.out / "manifest.json").read_text())["variants"]["pending"]["kernel"].startswith(
         "linux-image-6.12."
     )
