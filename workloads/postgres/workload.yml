@@ -13,7 +13,8 @@ params:
     default: ""
     description: A folder on the disk for the data. By default, patchcost's state folder.
     pattern: (/[\w./@+-]*)?
-smoke: {scale: 1, clients: 2, threads: 1, shared_buffers_mib: 32, seconds: 3}
+# pgbench's time includes logging in, which on a slow host would make a briefer run a short one.
+smoke: {scale: 1, clients: 1, threads: 1, shared_buffers_mib: 32, seconds: 12}
 rules:
   - {holds: threads <= clients, message: pgbench needs a client for each thread}
 path: [/usr/lib/postgresql/*/bin, /usr/pgsql-*/bin]
