@@ -14,7 +14,7 @@ SHAPES = {"postgres": {"load_guest": True}, "kernel-upgrade": {"profile": Profil
 
 
 @pytest.mark.parametrize(
-    "name", ["kernel-entry", "disk", "postgres", "redis", "latency", "pti", "kernel-upgrade"]
+    "name", ["kernel-entry", "disk", "postgres", "redis", "latency", "pti", "demo", "kernel-upgrade"]
 )
 def test_a_shipped_campaign_under_smoke(start, name):
     rig, file = start(**SHAPES.get(name, {})), paths.CAMPAIGNS / f"{name}.yml"
