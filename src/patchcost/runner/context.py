@@ -46,13 +46,11 @@ class Context:
         order = folder.read_schedule(self.folder)
         described = {host: folder.read_host(self.folder, host) for host in order}
         self.classes = {host: str(found["host_class"]) for host, found in described.items()}
-        kinds = {
-            host: host if self.loaded.campaign.each_host else (found["host_class"], *found["skipped"])
-            for host, found in described.items()
-        }
+        kinds = {host: (found["host_class"], found["skipped"]) for host, found in described.items()}
+        campaign = self.loaded.campaign
         save = partial(folder.write_schedule, self.folder)
         self.dispatcher = Dispatcher(
-            order, pools(kinds), self.loaded.campaign.most_blocks, self.history, save
+            order, pools(kinds, campaign.each_host), campaign.most_blocks, self.history, save
         )
 
     def history(self, host: str) -> History:

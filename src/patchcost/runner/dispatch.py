@@ -95,9 +95,9 @@ class Dispatcher:
             self._save(self.order)
 
 
-def pools(kinds: Mapping[str, object]) -> list[list[str]]:
-    """Hosts of one kind, together."""
+def pools(hosts: Mapping[str, tuple[str, Collection[str]]], each_host: bool) -> list[list[str]]:
+    """From each host's class and skipped variants: the hosts that share blocks, together."""
     found: dict[object, list[str]] = {}
-    for host, kind in kinds.items():
-        found.setdefault(kind, []).append(host)
+    for host, (host_class, skipped) in hosts.items():
+        found.setdefault(host if each_host else (host_class, frozenset(skipped)), []).append(host)
     return list(found.values())

@@ -18,14 +18,10 @@ def useful(loaded: Loaded, findings: Findings) -> list[Host]:
     return [host for host in findings.targets if len(host.variants) > 1 or len(loaded.campaign.variants) == 1]
 
 
-def pools(loaded: Loaded, hosts: list[Host]) -> list[list[str]]:
-    each = loaded.campaign.each_host
-    return dispatch.pools({h.name: h.name if each else (h.host_class, *h.variants) for h in hosts})
-
-
 def deal(loaded: Loaded, findings: Findings, seed: int) -> Schedule:
     hosts, blocks = useful(loaded, findings), 0 if loaded.mode.rehearse else loaded.campaign.most_blocks
-    return schedule.make({host.name: host.variants for host in hosts}, pools(loaded, hosts), blocks, seed)
+    pools = dispatch.pools({h.name: (h.host_class, h.skipped) for h in hosts}, loaded.campaign.each_host)
+    return schedule.make({host.name: host.variants for host in hosts}, pools, blocks, seed)
 
 
 @dataclass(frozen=True)
