@@ -14,7 +14,7 @@ cd /srv/bench
 case \$1 in
 dd) timeout --foreground -s INT \$2 dd if=/dev/zero of=/dev/null bs=1; test \$? = 124 ;;
 fio) fio --name=job --filename=data --rw=randread --direct=1 --ioengine=libaio --time_based --runtime=\$2 ;;
-nginx) nginx -p /srv/bench/ -c nginx.conf ;;
+nginx) nginx -p /srv/bench/ -c nginx.conf 2>/dev/null ;;
 redis) kill \$(cat nginx.pid); redis-server --port $GUEST_PORT --protected-mode no --save '' --daemonize yes ;;
 esac
 END

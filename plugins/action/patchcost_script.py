@@ -10,14 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from patchcost import paths
-from patchcost.host.facts import controller_boot_id
 from patchcost.remote import HostAction, Result
-
-_SETTINGS = {
-    "STATE": "patchcost_state_dir",
-    "CAMPAIGN": "patchcost_campaign_id",
-    "SAFETY_SECONDS": "patchcost_safety_seconds",
-}
 
 
 class ActionModule(HostAction):
@@ -37,7 +30,5 @@ class ActionModule(HostAction):
         if self._task.check_mode and not args["read_only"]:
             return {"skipped": True, "msg": "check mode"}
         scripts = [self._source(name).read_text() for name in args["src"]]
-        settings = {name: self._templar.template(task_vars[variable]) for name, variable in _SETTINGS.items()}
-        variables = {**settings, "CONTROLLER": controller_boot_id(), **args["with"]}
-        result = self.sh(scripts, variables, privileged=args["privileged"])
+        result = self.sh(scripts, {**self.settings(task_vars), **args["with"]}, privileged=args["privileged"])
         return {**result, "changed": not args["read_only"]}

@@ -10,6 +10,7 @@ from ansible.plugins.action import ActionBase
 
 from patchcost import paths
 from patchcost.host import sections
+from patchcost.host.facts import controller_boot_id
 from patchcost.process import die_with_parent
 
 LIBRARY = paths.ROLES / "patchcost" / "files" / "lib.sh"
@@ -17,6 +18,11 @@ WRONG_BOOT = 75  # lib.sh exits with this on a host that has rebooted under us
 # Without these, a session to a host that lost power would hang for hours. ssh takes the first value that
 # it is given, so the user's own win.
 _KEEPALIVE = "-o ServerAliveInterval=10 -o ServerAliveCountMax=6"
+_SETTINGS = {
+    "STATE": "patchcost_state_dir",
+    "CAMPAIGN": "patchcost_campaign_id",
+    "SAFETY_SECONDS": "patchcost_safety_seconds",
+}
 
 Result = dict[str, Any]
 
@@ -57,9 +63,15 @@ class HostAction(ActionBase):  # type: ignore[misc]
             result = {"failed": True, "msg": error.message}
         return {**result, "ran_on": self._task.delegate_to or task_vars["inventory_hostname"]}
 
+    def settings(self, task_vars: Mapping[str, Any]) -> dict[str, Any]:
+        """The variables that lib.sh needs."""
+        given = {name: self._templar.template(task_vars[variable]) for name, variable in _SETTINGS.items()}
+        return {**given, "CONTROLLER": controller_boot_id()}
+
     def sh(self, scripts: list[str], variables: Mapping[str, object], *, privileged: bool) -> Result:
+        # As `raw` does: with an executable, Ansible adds a second shell and a `sleep 0`.
         done = self._low_level_execute_command(
-            "/bin/sh", sudoable=privileged, in_data=program(scripts, variables).encode()
+            "/bin/sh", sudoable=privileged, in_data=program(scripts, variables).encode(), executable=False
         )
         result = {"rc": done["rc"], "sections": sections.split(done["stdout"])}
         if done["rc"]:

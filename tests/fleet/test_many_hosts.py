@@ -1,53 +1,15 @@
-"""Campaigns without reboots on test hosts: real SSH to real sshd, in namespaces."""
+"""Many hosts, without reboots: real SSH to real sshd, in namespaces."""
 
-import contextlib
 import json
 import shutil
-import socket
-import subprocess
-import sys
-import time
 
-import pexpect
 import pytest
 
-from patchcost.lab import namespaces
-from support.cli import (
-    BRIEF,
-    PATCHCOST,
-    SYSCALL,
-    Background,
-    events,
-    patchcost,
-    primaries,
-    write_campaign,
-    write_yaml,
-)
-from support.local import sound_samples
+from support.cli import Background, events, patchcost, primaries
+from support.fleet import own, words
 
 pytestmark = pytest.mark.slow
 TWINS = {"now": {}, "again": {"control": True}}
-
-
-@pytest.fixture
-def start(tmp_path):
-    with contextlib.ExitStack() as stack:
-        yield lambda *counts: stack.enter_context(namespaces.start(tmp_path / "hosts", *counts))
-
-
-def own(folder, load, **keys):
-    (folder / "mine").mkdir(exist_ok=True)
-    extract = {"metrics": {"throughput": {"regex": r"rate (\d+)"}}}
-    write_yaml(
-        folder / "mine/workload.yml",
-        {"client": "target", "warmup": "", "limit_seconds": 60, "load": load, "extract": extract, **keys},
-    )
-    return [{"use": "mine", "params": BRIEF}]
-
-
-def words(folder, fleet, variants, workloads, *flags, **keys):
-    campaign = write_campaign(folder, variants, workloads, boot="none", **keys)
-    return ["run", campaign, "-i", fleet.inventory, "--out", folder / "out", *flags]
 
 
 def test_a_dead_host_s_blocks_move_and_no_more_hosts_are_out_than_allowed(tmp_path, start):
@@ -88,37 +50,6 @@ def test_auto_stops_at_the_first_look_and_a_deadline_leaves_the_rest_for_resume(
     assert fleet.hosts["target-1"].run("ls /var/lib | grep -c patchcost || true") == "0\n"
 
 
-def test_a_busy_host_is_refused_and_a_change_or_traffic_during_a_trial_spoils_the_run(tmp_path, start):
-    fleet = start(2)
-    target = fleet.hosts["target-1"]
-    serve = "import socket, time; s = socket.create_server(('', 8443)); print(flush=True); time.sleep(900)"
-    with subprocess.Popen(target.command("/usr/bin/python3", "-c", serve), stdout=subprocess.PIPE) as service:
-        service.stdout.readline()
-        command = words(tmp_path, fleet, {"now": {}}, [SYSCALL], "--limit", "target-1")
-        with socket.create_connection((target.address, 8443)):
-            assert "1 open connection on port 8443" in patchcost(*command, status=1).stderr
-            patchcost("check", *command[1:4], "--allow-busy")
-
-        waits = own(
-            tmp_path,
-            "touch /var/lib/dpkg/status /run/measuring\n"
-            "while [ -e /run/measuring ]; do sleep 0.1; done; echo rate 5",
-        )
-        run = Background(
-            tmp_path / "out",
-            *words(tmp_path, fleet, {"now": {}}, waits, "--limit", "target-1"),
-            log=tmp_path / "log",
-        )
-        run.until(target.path("/run/measuring").exists)
-        with socket.create_connection((target.address, 8443)):
-            target.path("/run/measuring").unlink()
-            run.finish()
-        target.stop()
-    [failed] = events(tmp_path / "out", "workload-failed")
-    assert "packages were installed or removed; the target was serving others" in failed["reason"]
-    assert list(json.loads((tmp_path / "out/schedule.json").read_text())["hosts"]) == ["target-1"]
-
-
 def test_tuning_is_applied_recorded_and_undone(tmp_path, start):
     fleet = start(1)
     target, cpu = fleet.hosts["target-1"], "/sys/devices/system/cpu"
@@ -142,60 +73,17 @@ def test_tuning_is_applied_recorded_and_undone(tmp_path, start):
     assert target.run(show).split() == ["powersave", "1"]
 
 
-def test_a_vault_is_asked_for_once_and_wrk_is_pushed_to_a_host_whose_repositories_lack_it(tmp_path, start):
-    fleet = start(1, 1)
-    fleet.hosts["loadgen-1"].run(
-        "rm /usr/bin/wrk /usr/lib/*/libluajit* /etc/os-release; echo ID=rhel >/etc/os-release"
-    )
-    vault = fleet.folder / "group_vars/targets.yml"
-    vault.parent.mkdir()
-    vault.write_text("patchcost_port: 18181\n")
-    (tmp_path / "key").write_text("open sesame")
-    encrypt = [
-        sys.executable,
-        "-m",
-        "ansible.cli.vault",
-        "encrypt",
-        "--vault-password-file",
-        tmp_path / "key",
-        vault,
-    ]
-    subprocess.run(encrypt, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    assert "--ask-vault-pass" in patchcost("init", tmp_path, "-i", fleet.inventory, status=2).stderr
-    patchcost(
-        "init",
-        tmp_path,
-        "--workload",
-        "shop",
-        "-i",
-        fleet.inventory,
-        "--vault-password-file",
-        tmp_path / "key",
-    )
+def test_a_one_way_change_is_measured_net_of_the_controls_drift(tmp_path, start):
+    fleet = start(4)
+    reads = own(tmp_path, "echo rate $(($(cat /rate) + $(od -An -N1 -tu1 /dev/urandom)))")
+    # Every host drifts by -10%, and the change takes a further 20% off two of them.
+    for side, rates in (("before", [100, 200, 100, 300]), ("after", [72, 144, 90, 270])):
+        for host, rate in zip(fleet.hosts.values(), rates, strict=True):
+            host.run(f"echo {rate}000 >/rate")
+        patchcost(*words(tmp_path, fleet, TWINS, reads, "--baseline-only", out=side, blocks=3))
+        assert len(events(tmp_path / side, "trial-finished", variant="now")) == 12
 
-    command = [
-        "run",
-        tmp_path / "campaign.yml",
-        "-i",
-        fleet.inventory,
-        "--out",
-        tmp_path / "out",
-        "--smoke",
-        "--as-is",
-        "-J",
-    ]
-    assert "no terminal" in patchcost(*command, status=2).stderr
-    with pexpect.spawn(
-        PATCHCOST[0], [*PATCHCOST[1:], *map(str, command)], timeout=900, encoding="utf-8"
-    ) as run:
-        run.expect("Vault password: ")
-        time.sleep(0.2)
-        run.sendline("open sesame")
-        shown = run.read()
-    assert run.exitstatus == 0, shown
-    assert "password" not in shown
-    sound_samples(tmp_path / "out")
-    assert ":18181/" in next((tmp_path / "out").glob("trials/*/*/shop/*/1.json")).read_text()
-    assert not [
-        file for file in (tmp_path / "out").rglob("*.*") if file.is_file() and "sesame" in file.read_text()
-    ]
+    controls = ["--control", "target-3", "--control", "target-4"]
+    done = patchcost("compare", tmp_path / "before", tmp_path / "after", *controls, "--format", "json")
+    [row] = [row for row in json.loads(done.stdout)["comparisons"] if row["primary"]]
+    assert (row["change_pct"], row["verdict"]) == (pytest.approx(-20, abs=0.5), "worse")

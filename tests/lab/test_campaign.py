@@ -3,13 +3,9 @@
 import csv
 import io
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from patchcost import paths
 from support.cli import BRIEF, SYSCALL, events, patchcost, primaries, saved_runs, valid_runs, write_campaign
 from support.rig import PTI
 
@@ -97,27 +93,12 @@ def test_hosts_are_rebooted_only_with_consent_and_the_playbooks_run_by_hand(rig)
     assert rig.lab.run("cat /proc/sys/kernel/random/boot_id") == boot_id
     rig.assert_as_it_was()
 
-    def playbook(name, **variables):
-        command = [
-            Path(sys.executable).with_name("ansible-playbook"),
-            *rig.inventory,
-            f"playbooks/{name}.yml",
-        ]
-        done = subprocess.run(
-            [*command, "-e", json.dumps(variables)],
-            cwd=paths.ROOT,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-
-    playbook("prepare", patchcost_workloads=[SYSCALL])
-    playbook("boot", boot_variant={"boot_args": ["nopti", "isolcpus=2-5,7"]})
+    rig.play("prepare", patchcost_workloads=[SYSCALL])
+    rig.play("boot", boot_variant={"boot_args": ["nopti", "isolcpus=2-5,7"]})
     assert " nopti isolcpus=2-5,7 " in rig.cmdline()
-    playbook("measure", workload_use=SYSCALL, workload_output=str(rig.folder / "by-hand"))
+    rig.play("measure", workload_use=SYSCALL, workload_output=str(rig.folder / "by-hand"))
     assert "records out" in (rig.folder / "by-hand/syscall/read-write/1.json").read_text()
-    playbook("restore")
+    rig.play("restore")
     rig.assert_as_it_was()
 
 
@@ -125,7 +106,7 @@ def test_hosts_are_rebooted_only_with_consent_and_the_playbooks_run_by_hand(rig)
 def test_two_targets_take_turns_at_one_load_host(start):
     rig = start(targets=2)
     http = {"use": "http", "params": {**BRIEF, "seconds": 3, "connections": 2, "threads": 1, "cases": "json"}}
-    rig.run(workloads=[http, SYSCALL])
+    rig.run(workloads=[http, SYSCALL], blocks=2)
 
     rig.assert_as_it_was()
     assert valid_runs(rig.out)[("pti", "syscall")] == 2

@@ -6,7 +6,6 @@ import json
 import shutil
 import socket
 import subprocess
-import sys
 import threading
 import time
 
@@ -14,7 +13,6 @@ import pexpect
 import pytest
 import yaml
 
-from patchcost import paths
 from patchcost.lab.profiles import Profile
 from support.cli import BRIEF, PATCHCOST, SYSCALL, events, patchcost, valid_runs, write_campaign, write_yaml
 from support.local import free_port, sound_samples
@@ -62,6 +60,16 @@ SITE = f"""nft list ruleset; {TIMERS}; dpkg-query -W 'linux-image*'
 systemctl is-enabled nginx 2>&1 | grep -x enabled
 md5sum /etc/nftables.conf /etc/sudoers.d/* /etc/apt/apt.conf.d/* /usr/sbin/policy-rc.d
 grep ' /tmp ' /proc/mounts"""
+
+
+def package(folder, name, files):
+    control = f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: x\n"
+    for path, content in {"DEBIAN/control": control.encode(), **files}.items():
+        (folder / name / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name / path).write_bytes(content)
+        (folder / name / path).chmod(0o755)
+    subprocess.run(["dpkg-deb", "-b", folder / name, folder / f"{name}.deb"], check=True, capture_output=True)
+    return str(folder / f"{name}.deb")
 
 
 @contextlib.contextmanager
@@ -237,37 +245,50 @@ def test_a_rehearsal_and_a_host_that_serves_again_once_it_has_rebooted(rig):
 
 
 def test_a_guest_boots_through_the_microcode_initrd_and_the_proof_sees_that_none_loaded(rig):
-    (rig.folder / "deb/DEBIAN").mkdir(parents=True)
-    (rig.folder / "deb/DEBIAN/control").write_text(
-        "Package: u\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: x\n"
-    )
-    (rig.folder / "deb/lib/firmware/intel-ucode").mkdir(parents=True)
-    (rig.folder / "deb/lib/firmware/intel-ucode/06-2c-01").write_bytes(intel_update(0x206C1, 0x1F, 0xFF))
-    subprocess.run(
-        ["dpkg-deb", "-b", rig.folder / "deb", rig.folder / "u.deb"], check=True, capture_output=True
-    )
+    package(rig.folder, "u", {"lib/firmware/intel-ucode/06-2c-01": intel_update(0x206C1, 0x1F, 0xFF)})
     assert "it is a virtual machine" in rig.run({"today": {}, "new": {"microcode": "u.deb"}}, status=1).stderr
 
-    def play(name, **variables):
-        command = [
-            sys.executable,
-            "-m",
-            "ansible.cli.playbook",
-            *rig.inventory,
-            f"playbooks/{name}.yml",
-            "-e",
-            json.dumps(variables),
-        ]
-        return subprocess.run(
-            command, cwd=paths.ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True
-        )
-
-    for done in (play("prepare"), play("microcode", microcode_spec={"file": str(rig.folder / "u.deb")})):
-        assert done.returncode == 0, done.stdout + done.stderr
+    rig.play("prepare")
+    rig.play("microcode", microcode_spec={"file": str(rig.folder / "u.deb")})
     initrd = rig.lab.run("cd /boot; ls patchcost-microcode-*").strip()
-    booted = play("boot", boot_microcode={"initrd": initrd, "revisions": ["0x1f"]})
-    assert "and should be 0x1f" in booted.stdout
+    booted = rig.play("boot", status=2, boot_microcode={"initrd": initrd, "revisions": ["0x1f"]})
+    assert "and should be 0x1f" in booted
     assert "patchcost.trial=" in rig.cmdline()
     assert f"initrd '/boot/{initrd}' '/boot/initrd.img-" in rig.lab.run("cat /boot/grub/custom.cfg")
     patchcost("restore", *rig.inventory)
     rig.assert_as_it_was()
+
+
+def test_installing_waits_for_the_package_lock_and_restoring_leaves_what_others_did_meanwhile(rig):
+    # Never booted. Like a real one, it has the normal boot's initrd written anew.
+    files = {"boot/vmlinuz-9.9.9": b"x", "boot/initrd.img-9.9.9": b"x"}
+    files["DEBIAN/postinst"] = b"#!/bin/sh\necho new >>/boot/initrd.img-$(uname -r); update-grub\n"
+    kernel = package(rig.folder, "linux-image-9.9.9", files)
+    initrd = "md5sum /boot/initrd.img-$(uname -r)"
+    before = rig.lab.run(initrd)
+    rig.play("prepare")
+    # It lets go once our installation has been seen waiting, and notes whether that had begun.
+    rig.lab.run("""setsid flock /var/lib/dpkg/lock-frontend sh -c '
+        until grep -qaxP "sleep\\x002\\x00" /proc/[0-9]*/cmdline; do sleep 0.5; done
+        sleep 3; ls /var/lib/patchcost/work >/root/meanwhile' >/dev/null 2>&1 </dev/null &""")
+    rig.play("kernel", kernel_spec={"files": [kernel]})
+    assert "inbox" in rig.lab.run("cat /root/meanwhile")
+    assert "install.log" not in rig.lab.run("cat /root/meanwhile")
+    assert rig.lab.run(initrd) == before
+
+    rig.lab.run("""set -e; mkdir -p /root/meta/DEBIAN; cd /root
+        printf '%s\\n' 'Package: meta' 'Version: 1' 'Architecture: all' 'Maintainer: none' 'Description: x' \\
+            'Depends: linux-image-9.9.9' >meta/DEBIAN/control
+        dpkg-deb -b meta meta.deb && dpkg -i meta.deb
+        echo '# theirs' >>/boot/grub/custom.cfg; grub-editenv - set saved_entry=theirs""")
+    assert "Our kernel stays" in patchcost("restore", *rig.inventory).stdout
+    left = rig.lab.run(
+        "cat /boot/grub/custom.cfg; grub-editenv - list; ls /boot/*9.9.9 /var/lib/patchcost; true"
+    )
+    assert left.split() == [
+        "#",
+        "theirs",
+        "saved_entry=theirs",
+        "/boot/initrd.img-9.9.9",
+        "/boot/vmlinuz-9.9.9",
+    ]

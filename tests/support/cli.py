@@ -72,13 +72,13 @@ class Background:
 
     def __init__(self, out, *words, log, **options):
         self.out, self.log = out, log
-        self._seen = len(self._ansible_log())
+        self._seen = len(self.ansible_log())
         with log.open("w") as file:
             self.process = subprocess.Popen(
                 [*PATCHCOST, *map(str, words)], stdin=subprocess.DEVNULL, stdout=file, stderr=file, **options
             )
 
-    def _ansible_log(self):
+    def ansible_log(self):
         path = self.out / "ansible.log"
         return path.read_text() if path.exists() else ""
 
@@ -91,12 +91,12 @@ class Background:
 
     def until_event(self, name, count=1, **keys):
         self.until(lambda: len(events(self.out, name, **keys)) >= count)
-        self._seen = len(self._ansible_log())
+        self._seen = len(self.ansible_log())
 
     def until_task(self, name):
         """Until a task of that name starts, after whatever was last waited for."""
-        self.until(lambda: f": {name}" in self._ansible_log()[self._seen :])
-        self._seen = len(self._ansible_log())
+        self.until(lambda: f": {name}" in self.ansible_log()[self._seen :])
+        self._seen = len(self.ansible_log())
 
     def kill(self):
         self.process.kill()

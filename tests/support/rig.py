@@ -1,7 +1,11 @@
 """A lab with a campaign to run on it, and the check that every lab test ends with."""
 
+import json
+import subprocess
+import sys
 import time
 
+from patchcost import paths
 from support.cli import Background, patchcost, write_campaign, write_yaml
 
 # The boot configuration: files byte for byte, the loader's variables by value.
@@ -61,6 +65,19 @@ class Rig:
 
     def run(self, variants=PTI, status=0, **keys):
         return patchcost(*self._run_words(variants, **keys), status=status)
+
+    def play(self, name, status=0, **variables):
+        """Run a playbook by hand, and return what it printed."""
+        command = [sys.executable, "-m", "ansible.cli.playbook", *self.inventory, f"playbooks/{name}.yml"]
+        done = subprocess.run(
+            [*command, "-e", json.dumps(variables)],
+            cwd=paths.ROOT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
 
     def _spawn(self, words):
         self._background.append(

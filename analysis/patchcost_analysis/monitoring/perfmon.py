@@ -4,14 +4,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from pathlib import Path
 
 import numpy as np
 
 from patchcost_analysis.errors import InputError
 from patchcost_analysis.monitoring.model import NO_HOST, Floats, Trace
 from patchcost_analysis.monitoring.rows import Rows, split_rows
-from patchcost_analysis.text import read_text
 
 HEADER = re.compile(r"^\W*\(PDH-[CT]SV [^\n,;\t]*([,;\t|])", re.MULTILINE)
 # An instance may hold brackets and backslashes, and a counter's name brackets.
@@ -49,13 +47,11 @@ def is_perfmon(text: str) -> bool:
     return HEADER.search(text, endpos=100_000) is not None
 
 
-def read_perfmon(path: Path, zone: tzinfo | None = None) -> Log:
-    """Every counter in a log. Values are as logged: a process's percentages are of one CPU."""
-    return parse_perfmon(read_text(path), str(path), zone)
-
-
 def parse_perfmon(text: str, source: str, zone: tzinfo | None = None) -> Log:
-    """The header gives one offset from UTC; `zone` adds the changes of clock during the log."""
+    """Every counter in a log, as logged: a process's percentages are of one CPU.
+
+    The header gives one offset from UTC; `zone` adds the changes of clock during the log.
+    """
     found = HEADER.search(text)
     if found is None:
         raise InputError(

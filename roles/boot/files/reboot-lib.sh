@@ -7,13 +7,14 @@ may_reboot() {
     wait_for_packages
 }
 
-# A moment later, so that the answer gets back over SSH first. systemctl also gets past molly-guard.
+# A moment after this shell has ended, so that the answer gets back over SSH first.
+# systemctl also gets past molly-guard.
 reboot_soon() {
     command=reboot
     if [ -d /run/systemd/system ]; then command="systemctl ${1:-reboot}"; fi
     mkdir -p /run/patchcost
     : >/run/patchcost/rebooting
-    setsid sh -c "sleep 1; $command" >/dev/null 2>&1 &
+    setsid sh -c "for _ in 1 2 3 4 5 6 7 8 9; do [ -d /proc/$$ ] || break; sleep 0.1; done; sleep 0.1; $command" >/dev/null 2>&1 &
     section boot_id
     echo "$THIS_BOOT"
 }

@@ -1,13 +1,7 @@
 ---
-- name: Make a folder for the packages
-  patchcost_script:
-    src: [patchcost/inbox.sh]
-    with: {LOGIN: "{{ patchcost_facts.login_uid | trim }}"}
-
 - name: Copy the packages
   patchcost_transfer:
     push: "{{ kernel_files }}"
-    into: "{{ patchcost_state_dir }}/work/inbox"
   register: kernel_pushed
 
 - name: Read the packages

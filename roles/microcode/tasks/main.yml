@@ -1,17 +1,9 @@
 ---
-- name: Push the package
+- name: Copy the package
+  patchcost_transfer:
+    push: ["{{ microcode_spec.file }}"]
   when: microcode_is_package_file
-  block:
-    - name: Make a folder for the package
-      patchcost_script:
-        src: [patchcost/inbox.sh]
-        with: {LOGIN: "{{ patchcost_facts.login_uid | trim }}"}
-
-    - name: Copy the package
-      patchcost_transfer:
-        push: ["{{ microcode_spec.file }}"]
-        into: "{{ patchcost_state_dir }}/work/inbox"
-      register: microcode_pushed
+  register: microcode_pushed
 
 - name: Take the updates out of the package
   patchcost_script:

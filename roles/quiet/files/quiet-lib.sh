@@ -37,5 +37,6 @@ fingerprint() {
     grep -sH . $watched $CPUS/online $CPUS/vulnerabilities/* $CPUS/cpufreq/policy*/scaling_governor \
         $CPUS/cpufreq/boost $CPUS/intel_pstate/no_turbo $CPUS/cpu0/microcode/version \
         /sys/kernel/mm/transparent_hugepage/enabled /sys/kernel/debug/x86/*_enabled || true
-    stat -c 'packages:%Y' /var/lib/dpkg/status /var/lib/rpm/rpmdb.sqlite /var/lib/rpm/Packages 2>/dev/null || true
+    # shellcheck disable=SC2086 # a list of files
+    stat -c 'packages:%Y' $PACKAGE_DATABASES 2>/dev/null || true
 }

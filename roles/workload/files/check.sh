@@ -10,17 +10,17 @@ if [ -n "$REMOTE" ]; then
     eval "$FILES"
 else
     cd "$WORK"
-    hold $((PATIENCE + 120))
+    hold $((CHECK_PATIENCE + 120))
 fi
 errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT
 # A server may listen before it is ready.
-deadline=$(($(date +%s) + PATIENCE))
+within "$CHECK_PATIENCE"
 
 # check COMMAND HINT [ANSWER]
 check() {
     until printed=$(timeout 120 sh -c "$1" 2>"$errors"); do
-        [ "$(date +%s)" -lt $deadline ] || fail "a check failed: $printed $(tail -n 3 "$errors") $2"
+        in_time || fail "a check failed: $printed $(tail -n 3 "$errors") $2"
         sleep 0.2
     done
     [ "$printed" = "${3-$printed}" ] || fail "expected '$3' and got '$printed'. $(tail -n 3 "$errors") $2"

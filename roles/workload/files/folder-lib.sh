@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# A workload's folder, its files and its server's user.
+# What starting and checking a workload share.
 export SECRET UNPRIVILEGED=
 unprivileged() {
     if [ "$(id -u)" = 0 ]; then
@@ -7,6 +7,10 @@ unprivileged() {
         UNPRIVILEGED="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
     fi
 }
+
+# Set a time limit in seconds, and ask whether it still has time left.
+within() { read -r now _ </proc/uptime && limit=$((${now%.*} + $1)); }
+in_time() { read -r now _ </proc/uptime && [ "${now%.*}" -lt "$limit" ]; }
 
 # The folder may be the server's by now, so never write through what is there.
 put() {

@@ -33,10 +33,8 @@ stop_process() {
     if runs "$1"; then
         # timeout passes this on to its whole group, once.
         kill -TERM "$process"
-        for _ in $(seq 300); do
-            runs "$1" || break
-            sleep 0.1
-        done
+        waited=0
+        while runs "$1" && [ $((waited += 1)) -le 600 ]; do sleep 0.05; done
         kill -KILL "-$process" 2>/dev/null || true
     fi
     rm -f "$STATE/work/$1"

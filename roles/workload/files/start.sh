@@ -17,10 +17,9 @@ listening() { grep -qs ":$(printf %04X "$PORT") [0-9A-F:]* 0A " /proc/net/tcp /p
 if [ -n "$SERVER" ]; then
     # shellcheck disable=SC2086 # a command with its options
     start_process server "$LIFETIME" $UNPRIVILEGED sh -c "exec $SERVER"
-    deadline=$(($(date +%s) + PATIENCE))
-    while [ -n "$PORT" ] && ! listening && [ "$(date +%s)" -lt $deadline ]; do
+    within "$PATIENCE"
+    while [ -n "$PORT" ] && in_time && sleep 0.1 && ! listening; do
         runs server || { stop_process server && fail "the server did not start: $(last_words server 5)"; }
-        sleep 0.2
     done
 elif [ -n "$START" ]; then
     stop_later "$STOP"

@@ -18,16 +18,9 @@
         LOGIN: "{{ patchcost_facts.login_uid | trim }}"
     workload_folder: "{{ workload_on_target | combine(workload_here[workload_side]) }}"
   block:
-    - name: Make room for the artifacts
-      patchcost_script:
-        src: [patchcost/inbox.sh]
-        with: {LOGIN: "{{ patchcost_facts.login_uid | trim }}"}
-      when: workload_archives | length > 0
-
     - name: Push the artifacts of {{ workload_plan.name }}
       patchcost_transfer:
         push: "{{ workload_archives.values() | list }}"
-        into: "{{ patchcost_state_dir }}/work/inbox"
       when: workload_archives | length > 0
 
     - name: Make the folder of {{ workload_plan.name }}

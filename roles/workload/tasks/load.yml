@@ -9,7 +9,7 @@
 
 - name: Run {{ workload_plan.name ~ ' ' ~ workload_case.name ~ ', ' ~ workload_run ~ ' of ' ~ workload_runs }}
   patchcost_script:
-    src: "{{ ['run.sh'] + ([] if workload_plan.remote_client else workload_watching) }}"
+    src: "{{ ['client-lib.sh', 'run.sh'] + ([] if workload_plan.remote_client else workload_watching) }}"
     with: "{{ workload_on_client | combine(workload_load) }}"
     privileged: "{{ not workload_plan.remote_client }}"
   vars:

@@ -5,6 +5,6 @@
     run: "{{ workload_labels | combine(workload_case.saved, workload_record) }}"
     client: "{{ workload_ran.sections }}"
     target: "{{ workload_before.sections | default({}) | combine(workload_after.sections | default({})) }}"
-    versions: ["{{ workload_started.sections }}", "{{ workload_checked.sections }}"]
+    versions: ["{{ workload_started.sections }}", "{{ workload_checked.sections | default({}) }}"]
     site: "{{ workload_plan.site }}"
     profile: "{{ workload_folded.sections if workload_profile else none }}"

@@ -1,11 +1,14 @@
 ---
+# A client on the target makes its checks in the same call.
 - name: Start {{ workload_plan.name }}
   patchcost_script:
-    src: "{{ ['process-lib.sh', 'folder-lib.sh', 'start.sh', 'versions.sh'] + (workload_opening if workload_plan.opens else []) }}"
-    with: "{{ workload_on_target | combine(workload_server) }}"
+    src: "{{ workload_starting + ([] if workload_plan.remote_client else ['check.sh']) + ['versions.sh'] }}"
+    with: "{{ workload_on_target | combine(workload_check, workload_server) }}"
   vars:
     workload_opening: [firewall/firewall-lib.sh, firewall/open.sh]
+    workload_starting: "{{ ['process-lib.sh', 'folder-lib.sh', 'start.sh'] + (workload_opening if workload_plan.opens else []) }}"
     workload_server:
+      REMOTE: false
       SOURCE: "{{ workload_plan.site.source }}"
       OPEN_PORT: "{{ workload_plan.site.port }}"
       PIN: "{{ workload_pin }}"
@@ -24,13 +27,9 @@
 - name: Check the answers of {{ workload_plan.name }}
   patchcost_script:
     src: [folder-lib.sh, check.sh, versions.sh]
-    with: "{{ workload_on_client | combine(workload_check) }}"
-    privileged: "{{ not workload_plan.remote_client }}"
-  vars:
-    workload_check:
-      FILES: "{{ workload_plan.client_files }}"
-      CHECKS: "{{ workload_plan.checks }}"
-      PATIENCE: "{{ workload_plan.start_seconds if workload_plan.starts or workload_plan.remote_client else 0 }}"
-      VERSIONS: "{{ workload_plan.versions.client }}"
+    with: "{{ workload_on_client | combine(workload_check, {'FILES': workload_plan.client_files, 'VERSIONS': workload_plan.versions.client}) }}"
+    privileged: false
   delegate_to: "{{ workload_client }}"
+  when: workload_plan.remote_client
   register: workload_checked
+  tags: [remote]

@@ -16,7 +16,7 @@
 
 - name: Find the rate of {{ workload_plan.name ~ ' ' ~ workload_case.name }}
   patchcost_script:
-    src: [run.sh]
+    src: [client-lib.sh, warm.sh]
     with: "{{ workload_on_client | combine(workload_warming, {'OPERATIONS': workload_plan.pilot_operations}) }}"
     privileged: "{{ not workload_plan.remote_client }}"
   vars: &warming
@@ -33,7 +33,7 @@
 
 - name: Warm up {{ workload_plan.name ~ ' ' ~ workload_case.name }}
   patchcost_script:
-    src: [run.sh]
+    src: [client-lib.sh, warm.sh]
     with: "{{ workload_on_client | combine(workload_warming, {'OPERATIONS': workload_first_count}) }}"
     privileged: "{{ not workload_plan.remote_client }}"
   vars: *warming

@@ -16,6 +16,9 @@ workload_on_client:
   SECRET: "{{ workload_secret }}"
   OPEN_FILES: "{{ workload_plan.open_files }}"
   PIN: "{{ '' if workload_plan.remote_client else workload_pin }}"
+workload_check:
+  CHECKS: "{{ workload_plan.checks }}"
+  CHECK_PATIENCE: "{{ workload_plan.start_seconds if workload_plan.starts or workload_plan.remote_client else 0 }}"
 workload_watching: [quiet/quiet-lib.sh, quiet/watch.sh]
 workload_count: "{{ workload_warmed | patchcost_operations_for(workload_case.saved, workload_plan.seconds) if workload_plan.pilot_operations else none }}"
 workload_record:

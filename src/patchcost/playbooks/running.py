@@ -135,8 +135,10 @@ class Playbooks:
             with socket.socket(socket.AF_UNIX) as listener, self._server_log.open("w") as log:
                 listener.bind(str(self._socket))
                 listener.listen(1024)
+                # Python's warnings, as of plugins being loaded early, would pass for a failure's cause.
+                python = [sys.executable, "-P", "-W", "ignore"]
                 self._server = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "patchcost.playbooks.server", str(listener.fileno())],
+                    [*python, "-m", "patchcost.playbooks.server", str(listener.fileno())],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,

@@ -13,16 +13,8 @@ import socket
 import sys
 import threading
 import traceback
-from importlib import import_module
 
-# Ansible forks for every task. What is not loaded by then, each task loads again.
-_PRELOADED = (
-    *("ansible.cli.playbook", "ansible.executor.process.worker", "ansible.plugins.strategy.linear"),
-    *("ansible.plugins.connection.ssh", "ansible.plugins.shell.sh", "ansible.plugins.become.sudo"),
-    *("ansible.plugins.filter.core", "ansible.plugins.filter.mathstuff", "ansible.plugins.test.core"),
-    *("patchcost.remote", "patchcost.needs", "patchcost.proof", "patchcost.runs", "patchcost.microcode"),
-    *("patchcost.kernels.bootable", "patchcost.kernels.packages", "patchcost.host.managers"),
-)
+from patchcost.playbooks.preload import preload
 
 
 def _die_with(client: socket.socket) -> None:
@@ -78,6 +70,5 @@ def _serve(listener: socket.socket) -> None:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    for module in _PRELOADED:
-        import_module(module)
+    preload()
     _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -15,7 +15,7 @@ from patchcost.preflight import Host
 from patchcost.runner.history import History
 from patchcost.workloads import Workload
 
-_START_CALLS = 2  # what starting a playbook costs, in calls
+_START_CALLS = 1  # what starting a playbook costs, in calls
 _PREPARE_CALLS, _RESTORE_CALLS = 8, 8
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
 
@@ -31,7 +31,7 @@ class Pace:
 
 def _calls(workload: Workload, runs: int) -> int:
     each_case = 1 + bool(workload.definition.pilot_operations) + runs * (4 if workload.needs_load_host else 2)
-    return _START_CALLS + 2 + workload.serves + len(workload.cases) * each_case
+    return _START_CALLS + 1 + workload.needs_load_host + workload.serves + len(workload.cases) * each_case
 
 
 def _file(host: Host) -> Path:

@@ -1,0 +1,33 @@
+"""Ansible forks for every task, and what is not loaded by then, each task loads again."""
+
+import gc
+from importlib import import_module
+
+_MODULES = ("ansible.cli.playbook", "ansible.executor.process.worker", "multiprocessing.synchronize")
+# By kind. No callback of ansible-runner's: that reads each playbook's own folder as it is imported.
+_PLUGINS = {
+    "action": ("patchcost_script", "patchcost_save", "patchcost_wait", "set_stats", "fail", "assert"),
+    "cache": ("memory",),
+    "callback": ("default", "minimal", "oneline", "junit", "tree"),
+    "inventory": ("host_list", "script", "auto", "yaml", "ini", "toml"),
+    "lookup": ("file",),
+    "strategy": ("linear",),
+    # Asking for one of these loads them all.
+    "filter": ("combine",),
+    "test": ("skipped",),
+}
+
+
+def preload() -> None:
+    for module in _MODULES:
+        import_module(module)
+    from ansible.plugins import loader
+
+    loader.init_plugin_loader()
+    for kind in ("connection", "shell", "become"):
+        list(getattr(loader, f"{kind}_loader").all(class_only=True))
+    for kind, names in _PLUGINS.items():
+        for name in names:
+            getattr(loader, f"{kind}_loader").get(name, class_only=True)
+    # The collector would write to every object, and so copy each fork's memory.
+    gc.freeze()

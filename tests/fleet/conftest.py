@@ -1,0 +1,11 @@
+import contextlib
+
+import pytest
+
+from patchcost.lab import namespaces
+
+
+@pytest.fixture
+def start(tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda *counts: stack.enter_context(namespaces.start(tmp_path / "hosts", *counts))
