@@ -21,8 +21,12 @@ _PLUGINS = {
 def preload() -> None:
     for module in _MODULES:
         import_module(module)
+    from ansible import constants
     from ansible.plugins import loader
 
+    # At Ansible's own 1 ms, each playbook that only waits for a host takes a twentieth of a CPU.
+    # No environment variable sets this, and ansible.cfg is the user's.
+    constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.01
     loader.init_plugin_loader()
     for kind in ("connection", "shell", "become"):
         list(getattr(loader, f"{kind}_loader").all(class_only=True))

@@ -57,8 +57,6 @@ def environment(scratch: Path) -> dict[str, str]:
         "ANSIBLE_SSH_CONTROL_PATH_DIR": str(scratch),
         "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
         "ANSIBLE_NOCOLOR": "true",
-        # At Ansible's own 1 ms, each playbook that only waits for a host takes a twentieth of a CPU.
-        "ANSIBLE_INTERNAL_POLL_INTERVAL": "0.01",
     }
     # What is to be asked for has been, and is on the command line.
     env |= dict.fromkeys((f"ANSIBLE_{name.removeprefix('DEFAULT_')}" for name in _ASKS), "false")
