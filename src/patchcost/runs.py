@@ -51,7 +51,6 @@ def record(
             for probe in versions
             for name, text in Sections(probe).under("version").items()
         },
-        "ticks": int(counted["ticks"]),
         "target_before": counted["before"],
         "target_after": counted["after"],
         "client_before": client["before"] if remote else None,

@@ -49,8 +49,12 @@ def test_the_presets_are_the_published_methods():
         chosen = workloads.choose("techempower", {"preset": preset})
         pattern = r"--threads (\d+) --connections (\d+) --duration (\d+)s \S+(/\w+)(?:.* -- (\d+))?"
         cases = plan(chosen, SITE)["cases"]
-        warmup = [found[1:3] for found in re.findall(pattern, cases[0]["warmup"])]
-        return chosen.open_files, warmup, [" ".join(re.findall(pattern, c["load"])[0]).strip() for c in cases]
+        warmup = [found[1:3] for found in re.findall(pattern, cases[0]["warm"]["COMMAND"])]
+        return (
+            chosen.open_files,
+            warmup,
+            [" ".join(re.findall(pattern, c["run"]["COMMAND"])[0]).strip() for c in cases],
+        )
 
     open_files, warmup, runs = loads("techempower")
     assert open_files > 16384
@@ -139,7 +143,7 @@ def test_a_wrong_or_stalled_server_fails_the_check(to_json, message):
 )
 def test_no_race_starts_against_another_cluster_or_an_empty_one(tmp_path, step, cluster, message):
     with serving(lambda _: ({}, json.dumps({"cluster_name": cluster, "cluster_uuid": "1"}))) as (port, seen):
-        files = plan(workloads.choose("rally"), {**SITE, "dial_port": port})["client_files"]
+        files = plan(workloads.choose("rally"), {**SITE, "dial_port": port})["check"]["FILES"]
         script = f'put() {{ printf %s "$2" >"$1"; }}\n{files}\n{sys.executable} race.py {step}'
         done = subprocess.run(
             ["sh"], input=script, cwd=tmp_path, env={"SECRET": "s"}, capture_output=True, text=True

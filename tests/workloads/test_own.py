@@ -175,3 +175,17 @@ def test_a_stall_counts_for_every_request_that_it_delays_and_the_search_finds_a_
     assert 20 <= float(rows["search", "highest-rate", "throughput"]["value"]) < 60
     saved = json.loads(next((tmp_path / "out").glob("trials/*/*/search/*/1.json")).read_text())
     assert "missed" in saved["stderr"]
+
+
+def test_a_client_that_takes_a_count_is_warmed_up_for_the_whole_time(tmp_path, inventory):
+    # A thousand operations a second, which it understates badly over a short go.
+    load = (
+        f"echo $OPERATIONS >>{tmp_path}/counts; sleep ${{OPERATIONS}}e-3; "
+        """echo "{\\"result\\": {\\"rate\\": $((OPERATIONS < 500 ? 100 : 1000))}}" """
+    )
+    counted = write_workload(tmp_path, "mine", client="target", load=load, extract=COUNT, pilot_operations=50)
+    measure(tmp_path, inventory, {**counted, "params": {"seconds": 1, "warmup_seconds": 3}})
+
+    first, *warm, run = map(int, (tmp_path / "counts").read_text().split())
+    assert (first, run) == (50, 1000)
+    assert sum(warm) > 1500

@@ -32,3 +32,4 @@
   ansible.builtin.fail:
     msg: "{{ boot_proof.reason }}"
   when: boot_proof.reason | length > 0
+  tags: [by_hand]

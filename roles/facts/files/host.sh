@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 section uid
 id -u
+section ticks
+getconf CLK_TCK
 section systemd
 if [ -d /run/systemd/system ]; then echo yes; fi
 section commands

@@ -1,6 +1,4 @@
 # shellcheck shell=sh
-section ticks
-getconf CLK_TCK
 section devices_before
 devices
 section before

@@ -1,5 +1,4 @@
 # shellcheck shell=sh
-same_boot
 if [ -n "$REMOTE" ]; then
     # This target's own folder, which sees what the set-up made in the one above.
     mkdir -p "$WORK"
@@ -8,12 +7,11 @@ if [ -n "$REMOTE" ]; then
         if [ -e "$shared" ] && [ ! -e "${shared#../}" ]; then ln -s "$shared" .; fi
     done
     eval "$FILES"
+    errors=$WORK/.errors
 else
-    cd "$WORK"
     hold $((CHECK_PATIENCE + 120))
+    errors=$STATE/work/errors
 fi
-errors=$(mktemp)
-trap 'rm -f "$errors"' EXIT
 # A server may listen before it is ready.
 within "$CHECK_PATIENCE"
 

@@ -1,13 +1,15 @@
 # shellcheck shell=sh
 # What a warm-up and a run share. The client's exit status is reported, not judged.
-same_boot
-if [ -z "$REMOTE" ]; then hold "$LIMIT"; fi
+if [ -z "$REMOTE" ]; then
+    same_boot
+    hold "$LIMIT"
+    if [ -n "$PIN" ]; then taskset --pid --cpu-list "$PIN" $$ >/dev/null; fi
+fi
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
 cd "$WORK"
 # shellcheck disable=SC3045 # every Linux sh has it
 [ "$(ulimit -n)" -ge "$OPEN_FILES" ] || ulimit -n "$OPEN_FILES"
-if [ -n "$PIN" ]; then taskset --pid --cpu-list "$PIN" $$ >/dev/null; fi
 # A client that is slow to start can write the two readings itself.
 export SECRET OPERATIONS COUNTERS='' BEFORE="$out/before" AFTER="$out/after"
 status=0

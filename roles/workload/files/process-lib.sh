@@ -30,6 +30,7 @@ start_process() {
 }
 
 stop_process() {
+    [ -e "$STATE/work/$1" ] || return 0
     if runs "$1"; then
         # timeout passes this on to its whole group, once.
         kill -TERM "$process"

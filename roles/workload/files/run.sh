@@ -30,4 +30,3 @@ if [ -n "$watcher" ]; then kill $watcher; fi
 section devices_after
 devices
 report before after threads stdout stderr
-if [ -z "$REMOTE" ]; then section ticks && getconf CLK_TCK; fi

@@ -2,21 +2,8 @@
 - name: Set up {{ workload_plan.name }}
   vars:
     workload_archives: "{{ workload_use | patchcost_workload_artifacts(patchcost_facts, workload_side) }}"
-    workload_here:
-      target:
-        FILES: "{{ workload_plan.files }}"
-        SERVER: "{{ workload_plan.server or workload_plan.start }}"
-        SETUP: "{{ workload_plan.setup }}"
-        CLIENT_SETUP: "{{ '' if workload_plan.remote_client else workload_plan.client_setup }}"
-        LOGIN: ""
-      client:
-        WORK: "{{ workload_plan.client_work }}"
-        FILES: "{{ workload_plan.client_files }}"
-        SERVER: ""
-        SETUP: ""
-        CLIENT_SETUP: "{{ workload_plan.client_setup }}"
-        LOGIN: "{{ patchcost_facts.login_uid | trim }}"
-    workload_folder: "{{ workload_on_target | combine(workload_here[workload_side]) }}"
+    workload_login: {LOGIN: "{{ patchcost_facts.login_uid | trim if workload_side == 'client' else '' }}"}
+    workload_folder: "{{ workload_on_target | combine(workload_plan.folder[workload_side], workload_login) }}"
   block:
     - name: Push the artifacts of {{ workload_plan.name }}
       patchcost_transfer:

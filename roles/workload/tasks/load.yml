@@ -10,14 +10,8 @@
 - name: Run {{ workload_plan.name ~ ' ' ~ workload_case.name ~ ', ' ~ workload_run ~ ' of ' ~ workload_runs }}
   patchcost_script:
     src: "{{ ['client-lib.sh', 'run.sh'] + ([] if workload_plan.remote_client else workload_watching) }}"
-    with: "{{ workload_on_client | combine(workload_load) }}"
+    with: "{{ workload_on_client | combine(workload_case.run, {'OPERATIONS': workload_count}) }}"
     privileged: "{{ not workload_plan.remote_client }}"
-  vars:
-    workload_load:
-      COMMAND: "{{ workload_case.load }}"
-      RESULTS: "{{ workload_case.results }}"
-      LIMIT: "{{ workload_case.limit }}"
-      OPERATIONS: "{{ workload_count }}"
   delegate_to: "{{ workload_client }}"
   register: workload_ran
 

@@ -11,7 +11,7 @@
     - name: Start the profiler
       patchcost_script:
         src: [process-lib.sh, profile/perf-lib.sh, profile/start.sh]
-        with: "{{ workload_on_target | combine({'SECONDS_PLANNED': workload_case.saved.seconds or workload_case.limit // 5}) }}"
+        with: "{{ workload_on_target | combine({'SECONDS_PLANNED': workload_case.saved.seconds or workload_case.limit // 5, 'LIFETIME': workload_lifetime}) }}"
 
     - name: Load
       ansible.builtin.import_tasks: load.yml

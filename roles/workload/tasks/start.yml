@@ -3,31 +3,22 @@
 - name: Start {{ workload_plan.name }}
   patchcost_script:
     src: "{{ workload_starting + ([] if workload_plan.remote_client else ['check.sh']) + ['versions.sh'] }}"
-    with: "{{ workload_on_target | combine(workload_check, workload_server) }}"
+    with: "{{ workload_on_target | combine(workload_plan.start, workload_server) }}"
   vars:
     workload_opening: [firewall/firewall-lib.sh, firewall/open.sh]
     workload_starting: "{{ ['process-lib.sh', 'folder-lib.sh', 'start.sh'] + (workload_opening if workload_plan.opens else []) }}"
     workload_server:
-      REMOTE: false
       SOURCE: "{{ workload_plan.site.source }}"
       OPEN_PORT: "{{ workload_plan.site.port }}"
       PIN: "{{ workload_pin }}"
-      FILES: "{{ workload_plan.files }}"
-      SERVER: "{{ workload_plan.server }}"
-      START: "{{ workload_plan.start }}"
-      STOP: "{{ workload_plan.stop }}"
-      SERVICE: "{{ workload_plan.service }}"
-      PORT: "{{ workload_plan.listens_on }}"
-      PATIENCE: "{{ workload_plan.start_seconds }}"
-      OPEN_FILES: "{{ workload_plan.open_files }}"
+      LIFETIME: "{{ workload_lifetime }}"
       PROFILE_JAVA_OPTIONS: "{{ workload_java_options if workload_profile else '' }}"
-      VERSIONS: "{{ workload_plan.versions.target }}"
   register: workload_started
 
 - name: Check the answers of {{ workload_plan.name }}
   patchcost_script:
     src: [folder-lib.sh, check.sh, versions.sh]
-    with: "{{ workload_on_client | combine(workload_check, {'FILES': workload_plan.client_files, 'VERSIONS': workload_plan.versions.client}) }}"
+    with: "{{ workload_on_client | combine(workload_plan.check) }}"
     privileged: false
   delegate_to: "{{ workload_client }}"
   when: workload_plan.remote_client

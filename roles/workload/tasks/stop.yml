@@ -3,5 +3,5 @@
   patchcost_script:
     src: [process-lib.sh, stop.sh]
     with: "{{ workload_on_target }}"
-  when: workload_plan.starts or workload_plan.cases | map(attribute='background') | select | list | length > 0
+  when: workload_plan.stops
   tags: [stops]

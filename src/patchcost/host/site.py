@@ -73,12 +73,10 @@ class Site:
             "dial_port": self.dial_port,
             "secret": secret,
         }
-        made = plan(workload, variables)
         # Where tools that were pushed from the controller are.
         pushed = [f"{folder}/work/bin" for folder in dict.fromkeys((self.state_dir, client_state_dir))]
         return {
-            **made,
-            "path": " ".join([*pushed, made["path"]]),
+            **plan(workload, variables, pushed),
             "opens": self.open_firewall and workload.serves,
             "site": dict(vars(self)),
         }

@@ -30,7 +30,7 @@ class Pace:
 
 
 def _calls(workload: Workload, runs: int) -> int:
-    each_case = 1 + bool(workload.definition.pilot_operations) + runs * (4 if workload.needs_load_host else 2)
+    each_case = 1 + runs * (4 if workload.needs_load_host else 2)
     return _START_CALLS + 1 + workload.needs_load_host + workload.serves + len(workload.cases) * each_case
 
 

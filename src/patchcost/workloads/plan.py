@@ -1,10 +1,11 @@
 """Every command and file of a workload, rendered for one target, as the workload role takes them."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from patchcost.workloads import catalogue
+from patchcost.workloads.model import Side
 from patchcost.workloads.workload import Workload
 
 Variables = Mapping[str, object]
@@ -44,7 +45,9 @@ def _case(workload: Workload, name: str, site: Variables) -> dict[str, Any]:
         template = getattr(definition, key, None) if getattr(case, key) is None else getattr(case, key)
         return None if template is None else workload.for_case(name, template, **site, **more).strip()
 
-    warmup, limit = text("warmup", seconds=warmup_seconds), int(text("limit_seconds") or 0)
+    warmup = text("warmup", seconds=warmup_seconds)
+    given_limit = int(text("limit_seconds") or 0)
+    limit = given_limit or max(seconds, warmup_seconds) * 5 + 60
     extract = workload.extract(name)
     optional = {
         "extract": extract,
@@ -54,55 +57,86 @@ def _case(workload: Workload, name: str, site: Variables) -> dict[str, Any]:
     }
     return {
         "name": name,
-        "warmup": text("load", seconds=warmup_seconds) if warmup is None else warmup,
-        "load": text("load"),
-        "results": text("results"),
         "background": text("background"),
-        "limit": limit or max(seconds, warmup_seconds) * 5 + 60,
+        "limit": limit,
+        "warm": {
+            "COMMAND": text("load", seconds=warmup_seconds) if warmup is None else warmup,
+            "RESULTS": text("results") if definition.pilot_operations else "",
+            "LIMIT": limit,
+            "OPERATIONS": definition.pilot_operations,
+            "LENGTH": warmup_seconds,
+        },
+        "run": {"COMMAND": text("load"), "RESULTS": text("results"), "LIMIT": limit},
         "saved": {
             "case": name,
             "reader": "extract" if extract else workload.render(definition.reader),
             "command": text("load"),
-            "seconds": None if limit else seconds,
+            "seconds": None if given_limit else seconds,
             **{key: value for key, value in optional.items() if value},
         },
     }
 
 
-def plan(workload: Workload, site: Variables) -> dict[str, Any]:
-    """`site` gives catalogue.SITE_VARIABLES, but for `case`."""
+def _versions(workload: Workload, side: Side) -> str:
+    return "\n".join(f"{name} {tool.version}" for name, tool in workload.tools(side).items() if tool.version)
+
+
+def plan(workload: Workload, site: Variables, path: Sequence[str] = ()) -> dict[str, Any]:
+    """`site` gives catalogue.SITE_VARIABLES, but for `case`. Keys in capitals are for the role's sh."""
     definition, remote = workload.definition, workload.needs_load_host
-    commands = {
-        key: workload.render(getattr(definition, key), **site).strip()
+    setup, client_setup, server, start, stop, service = (
+        workload.render(getattr(definition, key), **site).strip()
         for key in ("setup", "client_setup", "server", "start", "stop", "service")
-    }
-    files, client_files = definition.files, definition.client_files
-    written = _files(workload, files if remote else files + client_files, site)
+    )
+    files = _files(workload, definition.files + ([] if remote else definition.client_files), site)
+    client_files = _files(workload, definition.client_files if remote else [], site)
     cases = [_case(workload, name, site) for name in workload.cases]
+    starts, patience = bool(server or start or service), int(workload.render(definition.start_seconds))
+    everywhere = {
+        "MORE_PATH": " ".join([*path, *definition.path]),
+        "SECRET": site["secret"],
+        "OPEN_FILES": workload.open_files,
+    }
+    checks = {"CHECKS": _checks(workload, site), "CHECK_PATIENCE": patience if starts or remote else 0}
     return {
         "name": workload.name,
-        "work": site["work"],
-        "client_work": site["client_work"],
         "remote_client": remote,
-        "path": " ".join(definition.path),
-        "open_files": workload.open_files,
-        "seconds": workload.params["seconds"],
+        "counted": bool(definition.pilot_operations),
+        "stops": starts or any(case["background"] for case in cases),
         "warmup_seconds": workload.params["warmup_seconds"],
-        "start_seconds": int(workload.render(definition.start_seconds)),
-        "pilot_operations": definition.pilot_operations,
-        **commands,
-        "starts": any(commands[key] for key in ("server", "start", "service")),
-        # A server may have a port of its own instead.
-        "listens_on": site["port"] if remote and str(site["port"]) in commands["server"] + written else "",
-        "files": written,
-        "client_files": _files(workload, client_files if remote else [], site),
-        "checks": _checks(workload, site),
+        "seconds": workload.params["seconds"],
+        "limit": patience + sum(case["limit"] for case in cases),
         "cases": cases,
-        "limit": sum(case["limit"] for case in cases),
-        "versions": {
-            side: "\n".join(f"{name} {t.version}" for name, t in workload.tools(side).items() if t.version)
-            for side in ("target", "client")
+        "on_target": {**everywhere, "WORK": site["work"], "REMOTE": False},
+        "on_client": {**everywhere, "WORK": site["client_work"], "REMOTE": remote},
+        "folder": {
+            "target": {
+                "FILES": files,
+                "SERVER": server or start,
+                "SETUP": setup,
+                "CLIENT_SETUP": "" if remote else client_setup,
+            },
+            "client": {
+                "WORK": site["client_work"],
+                "FILES": client_files,
+                "SERVER": "",
+                "SETUP": "",
+                "CLIENT_SETUP": client_setup,
+            },
         },
+        "start": {
+            "FILES": files,
+            "SERVER": server,
+            "START": start,
+            "STOP": stop,
+            "SERVICE": service,
+            # A server may have a port of its own instead.
+            "PORT": site["port"] if remote and str(site["port"]) in server + files else "",
+            "PATIENCE": patience,
+            "VERSIONS": _versions(workload, "target"),
+            **checks,
+        },
+        "check": {"FILES": client_files, "VERSIONS": _versions(workload, "client"), **checks},
     }
 
 
@@ -115,8 +149,7 @@ def idle_tags(made: Mapping[str, Any], profile: bool, safety_seconds: int) -> li
         "profiled": profile,
         "background": background,
         "long": open_ended or made["warmup_seconds"] * 10 > safety_seconds,
-        "counted": made["pilot_operations"],
         "remote": made["remote_client"],
-        "stops": made["starts"] or background,
+        "stops": made["stops"],
     }
     return [tag for tag, used in needed.items() if not used]
