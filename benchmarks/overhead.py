@@ -3,19 +3,25 @@
 import argparse
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import campaigns
 
 from patchcost.lab import guests, inventory, qemu
 
 TARGET = 1.25
+STEPS = ("Reboot", "Wait", "Read the state", "Start", "Check", "Warm up", "Run", "Read the target", "Stop")
 RIVALS = Path(__file__).with_name("rivals")
 
 
@@ -42,7 +48,7 @@ def _timed(command: list[str], variables: dict[str, str]) -> float:
     return time.monotonic() - began
 
 
-def _rivals(lab: guests.Lab, scratch: Path, seconds: int) -> dict[str, float]:
+def _rivals(lab: guests.Lab, scratch: Path, seconds: int, redis_seconds: float) -> dict[str, float]:
     guest = lab.guests[0]
     access = [*inventory.ssh_options(lab.folder), "-i", str(lab.folder / "key"), "-p", str(guest.ssh_port)]
     variables = {
@@ -50,6 +56,7 @@ def _rivals(lab: guests.Lab, scratch: Path, seconds: int) -> dict[str, float]:
         "PORT": str(guest.service_port),
         "GUEST_PORT": str(qemu.SERVICE_PORT),
         "LENGTH": str(seconds),
+        "REDIS_LENGTH": f"{redis_seconds:.2f}",
         "ANSIBLE_PIPELINING": "true",
         "ANSIBLE_CONFIG": str(RIVALS / "ansible.cfg"),
     }
@@ -68,12 +75,35 @@ def _rivals(lab: guests.Lab, scratch: Path, seconds: int) -> dict[str, float]:
     }
 
 
+def _redis_seconds(out: Path) -> float:
+    """redis-benchmark takes a count, so the rivals are given the time that ours came to."""
+    run = json.loads(next(out.glob("trials/*/*/redis/*/1.json")).read_text())
+    return float(run["client_after"].split()[0]) - float(run["client_before"].split()[0])
+
+
+def _profile(out: Path, events: list[dict[str, Any]]) -> Counter[str]:
+    """The trial's seconds in each of STEPS, from the times in Ansible's log."""
+    began, ended = (
+        next(datetime.fromisoformat(e["time"]) for e in events if e["event"] == name)
+        for name in ("trial-started", "trial-finished")
+    )
+    logged = re.findall(r"(?m)^(\S+) (?:PLAY|TASK \[\w+ : )(.*)", (out / "ansible.log").read_text())
+    marks = [(datetime.fromisoformat(time), name) for time, name in logged]
+    marks = [(began, ""), *(mark for mark in marks if began < mark[0] < ended), (ended, "")]
+    spent: Counter[str] = Counter()
+    for (start, name), (end, _) in pairwise(marks):
+        step = next((step for step in STEPS if name.startswith(step)), "the controller alone")
+        spent.update({step: (end - start).total_seconds()})
+    return spent
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=int, default=5, help="the length of each of a trial's four runs")
     given = parser.parse_args()
     rounds: list[dict[str, float]] = []
+    profiles: list[Counter[str]] = []
     with tempfile.TemporaryDirectory() as name, guests.temporary(guests.Shape(), print) as lab:
         scratch = Path(name)
         file = campaigns.write(scratch, workloads=_workloads(given.seconds), blocks=1)
@@ -81,24 +111,23 @@ def main() -> None:
             _, printed = campaigns.patchcost(
                 "check", file, "-i", lab.inventory, "--baseline-only", "--format", "json"
             )
-            _, events = campaigns.run(file, lab.inventory, scratch / str(number), "--baseline-only")
+            out = scratch / str(number)
+            _, events = campaigns.run(file, lab.inventory, out, "--baseline-only")
+            profiles.append(_profile(out, events))
             rounds.append(
                 {
                     "patchcost": campaigns.between(events, "trial-started", "trial-finished"),
-                    **_rivals(lab, scratch, given.seconds),
+                    **_rivals(lab, scratch, given.seconds, _redis_seconds(out)),
                     "prepare": campaigns.between(events, "campaign-started", "trial-started"),
                     "restore": campaigns.between(events, "trial-finished", "campaign-finished"),
                     "campaign": campaigns.between(events, "campaign-started", "campaign-finished"),
                     "estimate": json.loads(printed)["estimate_seconds"],
                 }
             )
-            steps = ", ".join(
-                f"{e.get('workload', e['step'])} {e['seconds']}" for e in events if e["event"] == "step"
-            )
-            print(
-                f"round {number + 1}:", ", ".join(f"{key} {value:.1f} s" for key, value in rounds[-1].items())
-            )
-            print(f"  steps: {steps}", flush=True)
+            figures = (f"{key} {value:.1f} s" for key, value in rounds[-1].items())
+            print(f"round {number + 1}:", ", ".join(figures), flush=True)
+    for step in profiles[0]:
+        print(f"{statistics.median(profile[step] for profile in profiles):6.1f} s  {step}")
     ratio, theirs = (
         statistics.median(one[way] / one["floor"] for one in rounds) for way in ("patchcost", "playbook")
     )

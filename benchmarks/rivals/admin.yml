@@ -36,7 +36,7 @@
 
     - name: Run redis-benchmark
       ansible.builtin.command: timeout {{ item }} redis-benchmark -p {{ dial }} -t get -c 16 -n 100000000 -q
-      loop: "{{ lengths }}"
+      loop: [1, "{{ lookup('ansible.builtin.env', 'REDIS_LENGTH') }}"]
       delegate_to: controller
       register: benchmark
       failed_when: benchmark.rc != 124

@@ -9,6 +9,6 @@ on "sh /srv/bench/tool dd 1 && sh /srv/bench/tool dd $LENGTH && sh /srv/bench/to
 for seconds in 1 "$LENGTH"; do wrk -t1 -c16 -d"$seconds" "http://127.0.0.1:$PORT/"; done
 on 'sh /srv/bench/tool redis'
 until redis-cli -p "$PORT" ping; do sleep 0.1; done
-for seconds in 1 "$LENGTH"; do timeout "$seconds" redis-benchmark -p "$PORT" -t get -c 16 -n 100000000 -q || test $? = 124; done
+for seconds in 1 "$REDIS_LENGTH"; do timeout "$seconds" redis-benchmark -p "$PORT" -t get -c 16 -n 100000000 -q || test $? = 124; done
 redis-cli -p "$PORT" shutdown
 on "sh /srv/bench/tool fio 1 && sh /srv/bench/tool fio $LENGTH"

@@ -18,6 +18,7 @@ from patchcost.remote import LIBRARY, HostAction, Result
 
 _POLL_SECONDS = 0.5
 _SHORT_TRY_SECONDS = 2
+_FIRST_FULL_TRY_SECONDS = 15
 
 
 class ActionModule(HostAction):
@@ -33,26 +34,30 @@ class ActionModule(HostAction):
         began = time.monotonic()
         for seconds in itertools.cycle([_SHORT_TRY_SECONDS] * 8 + [self._full_timeout]):
             # An overloaded host that is too slow to greet us only gets slower from tries that we abandon.
-            slow = (time.monotonic() - began - 60) / 4 if "banner exchange" in self._last_answer else 0
-            self._connection.set_option("timeout", max(seconds, min(round(slow), 60)))
+            waited = time.monotonic() - began
+            slow = (waited - 60) / 4 if "banner exchange" in self._last_answer else 0
+            usual = seconds if waited > _FIRST_FULL_TRY_SECONDS else _SHORT_TRY_SECONDS
+            self._connection.set_option("timeout", max(usual, min(round(slow), 60)))
             yield
 
     def _poll(self, old_boot_id: str, seconds: float) -> str | None:
         script = LIBRARY.with_name("up.sh").read_text()
         deadline, answered = time.monotonic() + seconds, None
         for _ in self._tries():
-            if time.monotonic() >= deadline:
+            if (began := time.monotonic()) >= deadline:
                 break
             try:
                 found = self.sh([script], {}, privileged=False)["sections"]
             except AnsibleConnectionFailure as error:
                 self._last_answer, answered = error.message.strip(), None
+                # A try that timed out has waited already.
+                time.sleep(max(0, began + _POLL_SECONDS - time.monotonic()))
             else:
                 self._last_answer = "it has not gone down"
                 answered = found.get("boot_id", "").strip() if not found.get("rebooting") else None
                 if answered and answered != old_boot_id and not found.get("starting"):
                     return str(answered)
-            time.sleep(_POLL_SECONDS)
+                time.sleep(_POLL_SECONDS)
         # A start-up job that never ends is no reason to cut the power of a host that answers.
         return answered if answered != old_boot_id else None
 

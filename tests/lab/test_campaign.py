@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import Counter
 
 import pytest
 
@@ -116,3 +117,21 @@ def test_two_targets_take_turns_at_one_load_host(start):
     )
     assert len(spans) == 4
     assert all(spans[n][1] <= spans[n + 1][0] for n in range(3))
+
+
+@pytest.mark.slow
+def test_only_the_server_and_sleepers_are_on_a_target_while_it_is_measured(rig):
+    names = "for p in /proc/[0-9]*; do if [ -e $p/exe ] && [ $p != /proc/$$ ]; then cat $p/comm; fi; done"
+    idle = Counter(rig.lab.run(names).split())
+    http = {
+        "use": "http",
+        "params": {**BRIEF, "seconds": 15, "connections": 2, "threads": 1, "cases": "json"},
+    }
+    run = rig.begin({"stock": {}}, workloads=[http])
+    run.until_task("Run http")
+    ours = Counter(rig.lab.run(names).split()) - idle
+    assert not events(rig.out, "workload-finished")
+    run.finish()
+
+    # The safety timer and its sleep; the server, and what ends it if we never come back; the idle connection.
+    assert ours == {"sh": 1, "sleep": 1, "nginx": 2, "timeout": 1, "sshd": 1}

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from patchcost_analysis.analysis import Analysis, Level
 from patchcost_analysis.checks import Noise
 from patchcost_analysis.comparisons import Comparison
+from patchcost_analysis.duration import duration
 from patchcost_analysis.metrics import CONTEXT
 from patchcost_analysis.report import charts, flames, profiles, tables, words
 from patchcost_analysis.report.findings import findings, lead
@@ -40,7 +41,7 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: words.printable(value) if type(value) is str else value,
     )
-    made.filters["commands"] = _commands
+    made.filters |= {"commands": _commands, "duration": duration}
     return made
 
 

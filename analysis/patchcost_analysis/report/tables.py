@@ -7,6 +7,7 @@ from itertools import product
 from patchcost_analysis.analysis import Analysis, LeftOut
 from patchcost_analysis.attribution import Cost, gain
 from patchcost_analysis.comparisons import Comparison
+from patchcost_analysis.duration import duration
 from patchcost_analysis.report import words
 from patchcost_analysis.report.findings import WORST_FIRST
 from patchcost_analysis.report.words import change, figure, span
@@ -171,7 +172,7 @@ def time_spent(spent: Spent) -> Table:
         [
             f"{STEPS.get(step.step, step.step)} {step.workload}".strip(),
             f"{step.times:,}" + f" ({step.failed:,} failed)" * bool(step.failed),
-            words.duration(step.seconds),
+            duration(step.seconds),
             words.amount(100 * step.seconds / total),
         ]
         for step in spent.steps

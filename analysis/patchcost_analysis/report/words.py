@@ -78,10 +78,3 @@ def sentence(text: str) -> str:
 
 def sample_noun(study: Study) -> str:
     return {Design.UNPAIRED: "sample", Design.ONE_WAY: "boot"}.get(study.design, "block")
-
-
-def duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{minutes} min" if minutes < 120 else f"{minutes // 60} h {minutes % 60:02d} min"

@@ -49,8 +49,10 @@ own() {
 
 # Tell the safety timer that the controller is here, and will be back within $1 seconds.
 hold() {
-    read -r line </proc/cmdline
-    case $line in *patchcost.trial=*) ;; *) return 0 ;; esac
+    if [ ! -e /run/patchcost/deadline ]; then
+        read -r line </proc/cmdline
+        case $line in *patchcost.trial=*) ;; *) return 0 ;; esac
+    fi
     read -r now _ </proc/uptime
     { [ -d /run/patchcost ] || mkdir /run/patchcost; } 2>/dev/null && [ -w /run/patchcost ] || return 0
     echo $((${now%.*} + $1 + SAFETY_SECONDS)) >/run/patchcost/deadline

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,6 +17,7 @@ from patchcost_analysis.report.formats import Format, format_of
 
 if TYPE_CHECKING:
     from patchcost_analysis.analysis import Analysis
+    from patchcost_analysis.comparisons import Comparison
 
 GATE_TRIPPED = 3
 
@@ -148,9 +150,15 @@ def _deliver(
     if gates and analysis.study.smoke:
         raise InputError("--fail-on has nothing to judge: the figures of a smoke run mean nothing")
     write(text or reports.render(analysis, chosen), chosen, out)
-    if tripped := tripping(analysis.comparisons, gates or ()):
+    apply_gates(analysis.comparisons, gates, lambda c: f"{c.variant} in {c.label}")
+
+
+def apply_gates(
+    comparisons: Iterable["Comparison"], gates: list[Gate] | None, name: Callable[["Comparison"], str]
+) -> None:
+    if tripped := tripping(comparisons, gates or ()):
         from patchcost_analysis.report.words import listing, printable
 
-        causes = listing([f"{c.variant} in {c.label} ({c.outcome})" for c in tripped])
+        causes = listing([f"{name(c)} ({c.outcome})" for c in tripped])
         print(f"patchcost: the gate tripped on {printable(causes)}", file=sys.stderr)
         raise typer.Exit(GATE_TRIPPED)

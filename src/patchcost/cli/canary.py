@@ -6,11 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from patchcost.cli.analyse import GATE_TRIPPED, GateOption, OutOption, choose_format, percent, write
-from patchcost.cli.options import tell
+from patchcost.cli.analyse import GateOption, OutOption, apply_gates, choose_format, percent, write
 from patchcost.errors import WorkError
 from patchcost_analysis.errors import InputError
-from patchcost_analysis.gate import tripping
 from patchcost_analysis.report.formats import Format
 
 
@@ -128,7 +126,6 @@ def canary(
     from patchcost_analysis.canary import report
     from patchcost_analysis.canary.request import Request, answer
     from patchcost_analysis.monitoring.prometheus import Unavailable
-    from patchcost_analysis.report.words import listing, printable
 
     chosen = choose_format(Format(output_format) if output_format else None, out, files or [])
     render = {Format.TEXT: report.text, Format.MARKDOWN: report.markdown, Format.JSON: report.as_json}
@@ -146,7 +143,4 @@ def canary(
     except Unavailable as error:
         raise WorkError(str(error)) from None
     write(render[chosen](result), chosen, out)
-    if tripped := tripping(result.judgement.comparisons, fail_on or ()):
-        causes = listing([f"{comparison.case} ({comparison.outcome})" for comparison in tripped])
-        tell(f"patchcost: the gate tripped on {printable(causes)}")
-        raise typer.Exit(GATE_TRIPPED)
+    apply_gates(result.judgement.comparisons, fail_on, lambda comparison: comparison.case)

@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import pexpect
 import yaml
 from ansible_runner import Runner, RunnerConfig
 
@@ -24,11 +25,24 @@ from patchcost.playbooks.outcome import Outcome, failure_of
 from patchcost.playbooks.settings import environment
 from patchcost_analysis.errors import InputError
 
+# With Ansible's 5, a rack would be restored five reboots at a time.
+_FORKS = 20
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 class Interrupted(Exception):
     """The campaign was told to stop."""
+
+
+class _Terminal(pexpect.spawn):  # type: ignore[misc]
+    """ansible-runner closes its terminal after the playbook has ended, so pexpect need not pause for that."""
+
+    def close(self, force: bool = True) -> None:
+        self.ptyproc.delayafterclose = 0
+        super().close(force)
+
+
+pexpect.spawn = _Terminal
 
 
 def _literal(value: object) -> yaml.Node:
@@ -155,7 +169,7 @@ class Playbooks:
         *,
         on_task: Callable[[str], None] = lambda _: None,
         cancelled: Callable[[], bool] = lambda: False,
-        forks: int | None = None,
+        forks: int = _FORKS,
         limit: str = "",
         skip_tags: Sequence[str] = (),
     ) -> Outcome:
@@ -179,7 +193,7 @@ class Playbooks:
             raise Interrupted
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
             config = self._config(name, Path(folder), variables, hosts)
-            config.command += ["--forks", str(forks)] if forks else []
+            config.command += ["--forks", str(forks)]
             config.command += [f"--limit={limit}"] if limit else []
             config.command += [f"--skip-tags={','.join(skip_tags)}"] if skip_tags else []
             status, _ = Runner(config, event_handler=on_event, cancel_callback=cancelled).run()

@@ -18,7 +18,6 @@ _AS_REPORTED = (
     *("probe_error", "task_files", "safety_seconds", "groups", "drives"),
     *("hold_managers", "install_python", "has_power_cycle"),
 )
-_FORKS = 20
 Pinned = Mapping[str, Mapping[str, Kernel]]
 
 
@@ -134,7 +133,7 @@ def judge(loaded: Loaded, findings: Findings, campaign_id: str = "", pinned: Pin
 
 def gather(playbooks: Playbooks, variables: dict[str, object]) -> Outcome:
     targets, load_hosts = playbooks.groups() if playbooks.access.limit else ([], [])
-    outcome = playbooks.run("preflight", variables, [*targets, *load_hosts], forks=_FORKS)
+    outcome = playbooks.run("preflight", variables, [*targets, *load_hosts])
     for name, report in outcome.reports.items() if targets else ():
         report["target"] = name in targets
     if not any(report["target"] for report in outcome.reports.values()):

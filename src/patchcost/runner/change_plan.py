@@ -10,8 +10,8 @@ from patchcost.host.facts import Facts
 from patchcost.kernels import packages
 from patchcost.preflight import Host
 from patchcost.runner.plan import Plan
-from patchcost.runner.progress import duration
 from patchcost.workloads.model import Side
+from patchcost_analysis.duration import duration
 
 
 def _table(heading: list[str], rows: Iterable[Iterable[object]]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from patchcost.errors import WorkError
 from patchcost.runner.estimate import Estimate
 from patchcost.runner.plan import Plan
-from patchcost.runner.progress import duration
+from patchcost_analysis.duration import duration
 from patchcost_analysis.errors import InputError
 
 # Restoring is given this many times its estimate: coming back late is worse than measuring less.

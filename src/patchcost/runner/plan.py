@@ -7,8 +7,8 @@ from patchcost.campaign import Loaded
 from patchcost.preflight import Findings, Host
 from patchcost.runner import dispatch, estimate, schedule
 from patchcost.runner.estimate import Estimate
-from patchcost.runner.progress import duration
 from patchcost.runner.schedule import Schedule
+from patchcost_analysis.duration import duration
 
 _NAMED = 12
 

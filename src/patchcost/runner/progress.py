@@ -12,14 +12,9 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from patchcost_analysis.duration import duration
+
 _SHOWN = 12
-
-
-def duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if minutes < 1:
-        return f"{seconds:.0f} s"
-    return f"{minutes} min" if minutes < 120 else f"{minutes // 60} h {minutes % 60} min"
 
 
 class Progress:

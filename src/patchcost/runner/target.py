@@ -15,10 +15,10 @@ from patchcost.preflight import Host
 from patchcost.runner import folder, preparation, stopping
 from patchcost.runner.context import Context
 from patchcost.runner.journal import CannotSave
-from patchcost.runner.progress import duration
 from patchcost.runner.schedule import Trial
 from patchcost.workloads import Workload
 from patchcost.workloads.plan import idle_tags
+from patchcost_analysis.duration import duration
 
 
 class HostGone(WorkError):
