@@ -41,11 +41,7 @@ arm() {
 
 # Prints the marker if GRUB left it set. Someone else's choice of next boot is not ours to clear.
 disarm() {
-    marker=$(grep -s '^next_entry=' "$GRUB_DIR/grubenv") || return 0
-    case ${marker#*=} in
-    "$ENTRY_ID") echo "$marker" && environment unset next_entry && sync ;;
-    "") environment unset next_entry ;;
-    esac
+    if grep -sxF "next_entry=$ENTRY_ID" "$GRUB_DIR/grubenv"; then environment unset next_entry && sync; fi
 }
 
 # Before our kernels go. A saved default that names none of them is the host's own, or someone's choice since.
@@ -58,6 +54,8 @@ note_default() {
 }
 
 undo() {
+    # GRUB clears its marker by leaving it empty.
+    if grep -qsx next_entry= "$GRUB_DIR/grubenv"; then environment unset next_entry; fi
     if [ -e "$STATE/work/saved_entry" ]; then SAVED_ENTRY=$(cat "$STATE/work/saved_entry"); fi
     backup=$STATE/work/grub.cfg
     # Installing and removing a kernel wrote grub.cfg anew. The original goes back, unless someone else
