@@ -1,6 +1,7 @@
 """One campaign on one lab target, then on two, which share its blocks."""
 
 import json
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -15,8 +16,7 @@ TARGET = 1.5
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, guests.temporary(guests.Shape(targets=2), print) as lab:
         scratch, took = Path(name), []
-        workload = {"use": "syscall", "params": {"seconds": 2, "warmup_seconds": 1}}
-        file = campaigns.write(scratch, workloads=[workload], blocks=6)
+        file = campaigns.write(scratch, workloads=["syscall"], blocks=4, runs=3)
         for limit in ("target1", "targets"):
             _, printed = campaigns.patchcost(
                 "check", file, "-i", lab.inventory, "--limit", limit, "--format", "json"
@@ -24,7 +24,11 @@ def main() -> None:
             seconds, events = campaigns.run(file, lab.inventory, scratch / limit, "--limit", limit)
             trials = sum(event["event"] == "trial-finished" for event in events)
             estimate = json.loads(printed)["estimate_seconds"]
-            print(f"{limit}: {trials} trials in {seconds:.0f} s; check said {estimate} s", flush=True)
+            boot = statistics.median(event["seconds"] for event in events if event.get("step") == "boot")
+            print(
+                f"{limit}: {trials} trials in {seconds:.0f} s, a boot in {boot:.0f} s; check said {estimate} s",
+                flush=True,
+            )
             took.append(seconds)
     print(f"two targets against one: {took[0] / took[1]:.2f} times as fast")
     sys.exit(took[0] / took[1] < TARGET)

@@ -8,6 +8,8 @@ from patchcost.kernels import bootable
 from patchcost.preflight import Findings, Host
 from patchcost.preflight.inspection import judge
 from patchcost.runner import change_plan, plan
+from patchcost.runner.estimate import Estimate
+from patchcost.runner.history import History
 from support.cli import write_campaign
 from support.probes import RELEASE, cpuinfo, facts
 from support.rig import PTI
@@ -215,3 +217,23 @@ def test_the_change_plan_has_what_a_board_asks_for(look):
         *("patchcost restore -i hosts", "no `power_cycle` for web1", "--rehearse"),
     ):
         assert wanted in text
+
+
+def test_the_estimate_learns_from_a_host_and_lends_that_to_its_class(look, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATCHCOST_CACHE", str(tmp_path / "cache"))
+    findings = look(PTI, host("a"), host("b"), host("c", cpu_count="64"), workloads=["syscall"])
+
+    def ran(name, seconds):
+        boots = [{"event": "step", "host": name, "step": "boot", "seconds": seconds, "ok": True}]
+        Estimate.of(look.loaded, findings.hosts[name], History(boots, name)).remember()
+
+    def paces():
+        return [Estimate.of(look.loaded, findings.hosts[name]).pace.boot for name in "abc"]
+
+    untimed = Estimate.of(look.loaded, findings.hosts["a"]).whole(trials=4)
+    ran("a", 300)
+    assert paces() == [300, 300, 60]
+    # Four trials, the rehearsal and the way back.
+    assert Estimate.of(look.loaded, findings.hosts["a"]).whole(trials=4) == pytest.approx(untimed + 6 * 240)
+    ran("b", 200)
+    assert paces() == [300, 200, 60]

@@ -39,8 +39,9 @@ class Terms:
 def _ending(context: Context, problems: list[str], restore: str, again: str) -> list[str]:
     left = context.dispatcher.left()
     context.try_to_record("campaign-interrupted" if any(left.values()) else "campaign-finished")
-    for name in (name for name in left if name in context.findings.hosts):
-        context.estimate(name).remember()
+    for name in left:
+        if name in context.findings.hosts and context.history(name).seconds("boot"):
+            context.estimate(name).remember()
     if problems:
         problems.append(f"Ansible's output is in {context.playbooks.log}")
     if restore and any(context.history(host).touched for host in {*context.findings.hosts, *left}):

@@ -34,16 +34,17 @@ def _calls(workload: Workload, runs: int) -> int:
     return _START_CALLS + 1 + workload.needs_load_host + workload.serves + len(workload.cases) * each_case
 
 
-def _file(host: Host) -> Path:
-    key = hashlib.sha256(
-        repr((host.name, host.facts.host_class, host.facts.systemd, host.boot_method)).encode()
-    ).hexdigest()
-    return paths.cache("pace") / f"{key[:24]}.json"
+def _files(host: Host) -> list[Path]:
+    """The host's own, and that of the last host of its kind."""
+    kind = (host.facts.host_class, host.facts.systemd, host.boot_method)
+    keys = (hashlib.sha256(repr(key).encode()).hexdigest() for key in ((host.name, *kind), kind))
+    return [paths.cache("pace") / f"{key[:24]}.json" for key in keys]
 
 
 def _remembered(host: Host) -> Pace:
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return Pace(**json.loads(_file(host).read_text()))
+    for file in _files(host):
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            return Pace(**json.loads(file.read_text()))
     return Pace(boot=3) if host.boot_method == "none" else Pace()
 
 
@@ -70,7 +71,8 @@ class Estimate:
 
     def remember(self) -> None:
         with contextlib.suppress(OSError):
-            store.write_json(_file(self.host), asdict(self.pace))
+            for file in _files(self.host):
+                store.write_json(file, asdict(self.pace))
 
     @property
     def _reboot(self) -> float:
