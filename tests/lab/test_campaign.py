@@ -125,9 +125,9 @@ def test_only_the_server_and_sleepers_are_on_a_target_while_it_is_measured(rig):
     idle = Counter(rig.lab.run(names).split())
     http = {
         "use": "http",
-        "params": {**BRIEF, "seconds": 15, "connections": 2, "threads": 1, "cases": "json"},
+        "params": {**BRIEF, "seconds": 8, "connections": 2, "threads": 1, "cases": "json"},
     }
-    run = rig.begin({"stock": {}}, workloads=[http])
+    run = rig.begin(workloads=[http])
     run.until_task("Run http")
     ours = Counter(rig.lab.run(names).split()) - idle
     assert not events(rig.out, "workload-finished")

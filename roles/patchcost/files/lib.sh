@@ -6,6 +6,7 @@ export LC_ALL=C PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin"
 # Of the folders that a pattern matches, the last (the newest version) comes first.
 for folder in ${MORE_PATH:-}; do PATH=$folder:$PATH; done
 TAB='	'
+# shellcheck disable=SC2034 # for the scripts that follow
 PACKAGE_DATABASES='/var/lib/dpkg/status /var/lib/rpm/rpmdb.sqlite /var/lib/rpm/Packages'
 read -r THIS_BOOT </proc/sys/kernel/random/boot_id
 
