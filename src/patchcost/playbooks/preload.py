@@ -26,7 +26,7 @@ def preload() -> None:
 
     # At Ansible's own 1 ms, each playbook that only waits for a host takes a twentieth of a CPU.
     # No environment variable sets this, and ansible.cfg is the user's.
-    constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.005
+    constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.01
     loader.init_plugin_loader()
     for kind in ("connection", "shell", "become"):
         list(getattr(loader, f"{kind}_loader").all(class_only=True))
