@@ -26,7 +26,7 @@ def main() -> None:
             estimate = json.loads(printed)["estimate_seconds"]
             boot = statistics.median(event["seconds"] for event in events if event.get("step") == "boot")
             print(
-                f"{limit}: {trials} trials in {seconds:.0f} s, a boot in {boot:.0f} s; check said {estimate} s",
+                f"{limit}: {trials} trials in {seconds:.0f} s, a boot {boot:.0f} s; estimate {estimate} s",
                 flush=True,
             )
             took.append(seconds)

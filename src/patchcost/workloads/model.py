@@ -117,7 +117,9 @@ class Definition(Strict):
     results: str = Field("", description="A command that prints the results, after the counters are read.")
     limit_seconds: str | int = Field(0, description="For a `load` with no set length: when to give up on it.")
     pilot_operations: int | None = Field(
-        None, ge=1, description="For a client that takes a count, `$OPERATIONS`: the one that the warm-up starts from."
+        None,
+        ge=1,
+        description="For a client that takes a count, `$OPERATIONS`: the one that the warm-up starts from.",
     )
     reader: str = Field("", description="A built-in reader for the output.")
     extract: dict[str, Any] | None = Field(None, description="Or: regular expressions or JSON paths.")
