@@ -3,12 +3,14 @@
 import json
 import re
 import signal
+import socket
 import time
 from pathlib import Path
 
 import pytest
 
 from patchcost.lab import image, qemu
+from patchcost.lab.guests import Lab
 from patchcost.lab.profiles import Layout, Profile
 from support.cli import Background, events, patchcost, write_campaign
 from support.rig import PTI
@@ -36,7 +38,19 @@ def command_of(pid):
         return ""
 
 
-def test_up_ssh_and_down(tmp_path):
+def is_silent(port):
+    """As a machine that boots is."""
+    try:
+        socket.create_connection(("127.0.0.1", port), timeout=0.2).close()
+    except TimeoutError:
+        return True
+    except ConnectionError:
+        pass
+    time.sleep(0.05)
+    return False
+
+
+def test_up_ssh_power_cycle_and_down(tmp_path):
     folder = ["--dir", tmp_path / "lab"]
     try:
         patchcost("lab", "up", *folder)
@@ -49,6 +63,9 @@ def test_up_ssh_and_down(tmp_path):
         ports = re.findall(r"hostfwd=tcp:127\.0\.0\.1:(\d+)-", command)
         listening = Path("/proc/net/tcp").read_text()
         assert [f"0100007F:{int(port):04X} 00000000:0000 0A" in listening for port in ports] == [True, True]
+        patchcost("lab", "power-cycle", "target1", *folder)
+        assert any(is_silent(int(ports[0])) for _ in range(100))
+        Lab(tmp_path / "lab").wait("target1")
         started = descendants(int((tmp_path / "lab/target1/pid").read_text()))
         assert "qemu-system" in command_of(started[0])
     finally:

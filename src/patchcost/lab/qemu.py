@@ -77,7 +77,7 @@ def command(guest: Guest, folder: Path, accelerator: tuple[str, ...], uefi: bool
         for outside, inside in ((guest.ssh_port, 22), (guest.service_port, SERVICE_PORT))
     )
     words = [
-        *(*BASE, *accelerator, *disk(folder / "disk.qcow2")),
+        *(*BASE, *accelerator, *disk(folder / "disk.qcow2"), "-S", "-qmp", "stdio"),
         *("-smbios", f"type=1,serial={guest.name}", "-device", "virtio-rng-pci"),
         *("-chardev", f"file,id=console,append=on,path={_value(folder / 'console.log')}"),
         *("-serial", "chardev:console"),

@@ -4,6 +4,7 @@ Run as `python -m patchcost.lab.supervisor FOLDER [--tied]`. SIGUSR1 is a power 
 A tied guest also goes off when standard input closes, which it does however its owner dies.
 """
 
+import contextlib
 import fcntl
 import json
 import os
@@ -11,13 +12,10 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
-from patchcost.lab import backlog
+from patchcost.lab import ports
 from patchcost.process import die_with_parent
-
-_FORWARDED_PORTS = 2
 
 
 def pid(folder: Path) -> int | None:
@@ -43,19 +41,27 @@ def _stop_at_end_of_input() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _widen_ports(qemu: subprocess.Popen[bytes], folder: Path) -> None:
-    try:
-        for _ in range(200):
-            if qemu.poll() is not None or backlog.widen(qemu.pid) >= _FORWARDED_PORTS:
-                return
-            time.sleep(0.05)
-        cause = "no listening socket was found"
-    except OSError as error:
-        cause = str(error)
-    (folder / "warning").write_text(
-        f"QEMU's ports keep their backlog of one ({cause}), so connections from the controller can stall "
-        "and spoil network figures. `lab up --load-guest` avoids those ports."
-    )
+def _start_guest(qemu: subprocess.Popen[bytes], folder: Path) -> None:
+    """QEMU starts paused, its monitor on the pipes. The ports open once the guest drives a network card."""
+    assert qemu.stdin and qemu.stdout
+    commands, said = qemu.stdin, qemu.stdout
+
+    def execute(command: str, until: bytes) -> None:
+        commands.write(json.dumps({"execute": command}).encode())
+        any(until in line for line in said)
+
+    with contextlib.suppress(BrokenPipeError), commands, said:
+        execute("qmp_capabilities", until=b'"return"')
+        with contextlib.ExitStack() as stack:
+            try:
+                stack.enter_context(ports.silenced(qemu.pid))
+            except OSError as error:
+                (folder / "warning").write_text(
+                    f"QEMU's ports cannot be adjusted ({error}), so connections from the controller can "
+                    "stall and spoil network figures. `lab up --load-guest` avoids those ports."
+                )
+            execute("cont", until=b"NIC_RX_FILTER_CHANGED")
+        said.read()
 
 
 def supervise(folder: Path, tied: bool) -> int:
@@ -68,13 +74,17 @@ def supervise(folder: Path, tied: bool) -> int:
         print(os.getpid(), file=lock, flush=True)
         command = json.loads((folder / "command.json").read_text())
         while True:
-            qemu = subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=_tie_and_unblock)
-            _widen_ports(qemu, folder)
+            qemu = subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, preexec_fn=_tie_and_unblock
+            )
+            monitor = threading.Thread(target=_start_guest, args=(qemu, folder))
+            monitor.start()
             received = signal.SIGCHLD
             while received == signal.SIGCHLD and qemu.poll() is None:
                 received = signal.Signals(signal.sigwait(signals))
             qemu.kill()
             status = qemu.wait()
+            monitor.join()
             if received == signal.SIGTERM:
                 return 0
             if received == signal.SIGCHLD and status:
