@@ -18,7 +18,7 @@ from patchcost.remote import LIBRARY, HostAction, Result
 
 _POLL_SECONDS = 0.5
 _SHORT_TRY_SECONDS = 2
-_FIRST_FULL_TRY_SECONDS = 15
+_SECONDS_BETWEEN_FULL_TRIES = 15
 
 
 class ActionModule(HostAction):
@@ -31,14 +31,16 @@ class ActionModule(HostAction):
         if self._connection.transport != "ssh":
             yield from itertools.repeat(None)
         self._full_timeout = self._full_timeout or self._connection.get_option("timeout")
-        began = time.monotonic()
-        for seconds in itertools.cycle([_SHORT_TRY_SECONDS] * 8 + [self._full_timeout]):
+        began = last_full = time.monotonic()
+        while True:
+            now = time.monotonic()
+            full = now - last_full > _SECONDS_BETWEEN_FULL_TRIES
             # An overloaded host that is too slow to greet us only gets slower from tries that we abandon.
-            waited = time.monotonic() - began
-            slow = (waited - 60) / 4 if "banner exchange" in self._last_answer else 0
-            usual = seconds if waited > _FIRST_FULL_TRY_SECONDS else _SHORT_TRY_SECONDS
+            slow = (now - began - 60) / 4 if "banner exchange" in self._last_answer else 0
+            usual = self._full_timeout if full else _SHORT_TRY_SECONDS
             self._connection.set_option("timeout", max(usual, min(round(slow), 60)))
             yield
+            last_full = time.monotonic() if full else last_full
 
     def _poll(self, old_boot_id: str, seconds: float) -> str | None:
         script = LIBRARY.with_name("up.sh").read_text()

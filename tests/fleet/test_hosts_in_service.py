@@ -83,7 +83,8 @@ def test_a_tool_is_asked_its_version_again_only_when_it_has_changed(tmp_path, st
     fleet = start(1)
     target = fleet.hosts["target-1"]
     target.run("cd /usr/bin; printf '#!/bin/sh\\necho >>/asked; echo shop 1\\n' >shop; chmod +x shop")
-    upgrades = "echo >>/runs; if [ $(wc -l </runs) = 2 ]; then sed -i s/1/2/ /usr/bin/shop; fi; echo rate 5"
+    replace = "sed -i s/1/2/ /usr/bin/shop; touch -d 2020-01-01 /usr/bin/shop"
+    upgrades = f"echo >>/runs; if [ $(wc -l </runs) = 2 ]; then {replace}; fi; echo rate 5"
     tools = {"shop": {"host": "target", "version": "shop --version"}}
     patchcost(*words(tmp_path, fleet, {"now": {}}, own(tmp_path, upgrades, tools=tools), blocks=4))
 

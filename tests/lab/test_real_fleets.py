@@ -17,6 +17,7 @@ from patchcost.lab.profiles import Profile
 from support.cli import BRIEF, PATCHCOST, SYSCALL, events, patchcost, valid_runs, write_campaign, write_yaml
 from support.local import free_port, sound_samples
 from support.microcode import intel_update
+from support.fleet import holding
 from support.rig import PTI
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow]
@@ -177,9 +178,7 @@ def test_from_init_to_a_number_through_a_bastion_with_password_sudo_a_firewall_a
     assert json.loads((rig.out / "manifest.json").read_text())["variants"]["pending"]["kernel"].startswith(
         "linux-image-6.12."
     )
-    assert not [
-        file for file in rig.out.rglob("*") if file.is_file() and PASSWORD.encode() in file.read_bytes()
-    ]
+    assert not holding(rig.out, PASSWORD)
     assert PASSWORD not in shown
     assert "direct-tcpip" in (folder / "sshd.log").read_text()
     assert "nginx" not in rig.lab.run("cat /root/policy.log; true")

@@ -45,6 +45,7 @@ def _case(workload: Workload, name: str, site: Variables) -> dict[str, Any]:
         template = getattr(definition, key, None) if getattr(case, key) is None else getattr(case, key)
         return None if template is None else workload.for_case(name, template, **site, **more).strip()
 
+    load, results, background = text("load"), text("results"), text("background")
     warmup = text("warmup", seconds=warmup_seconds)
     given_limit = int(text("limit_seconds") or 0)
     limit = given_limit or max(seconds, warmup_seconds) * 5 + 60
@@ -53,24 +54,24 @@ def _case(workload: Workload, name: str, site: Variables) -> dict[str, Any]:
         "extract": extract,
         "select": text("select"),
         "rate": workload.rate(name),
-        "background": bool(text("background")),
+        "background": bool(background),
     }
     return {
         "name": name,
-        "background": text("background"),
+        "background": background,
         "limit": limit,
         "warm": {
             "COMMAND": text("load", seconds=warmup_seconds) if warmup is None else warmup,
-            "RESULTS": text("results") if definition.pilot_operations else "",
+            "RESULTS": results if definition.pilot_operations else "",
             "LIMIT": limit,
             "OPERATIONS": definition.pilot_operations,
             "LENGTH": warmup_seconds,
         },
-        "run": {"COMMAND": text("load"), "RESULTS": text("results"), "LIMIT": limit},
+        "run": {"COMMAND": load, "RESULTS": results, "LIMIT": limit},
         "saved": {
             "case": name,
             "reader": "extract" if extract else workload.render(definition.reader),
-            "command": text("load"),
+            "command": load,
             "seconds": None if given_limit else seconds,
             **{key: value for key, value in optional.items() if value},
         },
