@@ -38,9 +38,10 @@ def run(campaign: Path, inventory: Path, out: Path, *flags: str) -> tuple[float,
     return seconds, events
 
 
+def times(events: list[dict[str, Any]], name: str) -> list[datetime]:
+    return [datetime.fromisoformat(event["time"]) for event in events if event["event"] == name]
+
+
 def between(events: list[dict[str, Any]], first: str, last: str) -> float:
     """Seconds from the first event of one name to the last of another."""
-    times = [
-        [datetime.fromisoformat(e["time"]) for e in events if e["event"] == name] for name in (first, last)
-    ]
-    return (times[1][-1] - times[0][0]).total_seconds()
+    return (times(events, last)[-1] - times(events, first)[0]).total_seconds()

@@ -55,6 +55,7 @@ def _rivals(lab: guests.Lab, scratch: Path, seconds: int, redis_seconds: float) 
         "SSH": shlex.join(["ssh", *access, "-o", f"ControlPath={scratch}/ssh", "root@127.0.0.1"]),
         "PORT": str(guest.service_port),
         "GUEST_PORT": str(qemu.SERVICE_PORT),
+        "CLOCK": str(scratch / "clock"),
         "LENGTH": str(seconds),
         "REDIS_LENGTH": f"{redis_seconds:.2f}",
         "ANSIBLE_PIPELINING": "true",
@@ -69,8 +70,11 @@ def _rivals(lab: guests.Lab, scratch: Path, seconds: int, redis_seconds: float) 
         str(lab.inventory),
         str(RIVALS / "admin.yml"),
     ]
+    floor = _timed(["sh", str(RIVALS / "floor.sh")], variables)
+    began, booted = map(float, (scratch / "clock").read_text().split())
     return {
-        "floor": _timed(["sh", str(RIVALS / "floor.sh")], variables),
+        "floor": floor,
+        "floor's boot": booted - began,
         "playbook": _timed(playbook, variables),
     }
 
@@ -83,10 +87,7 @@ def _redis_seconds(out: Path) -> float:
 
 def _profile(out: Path, events: list[dict[str, Any]]) -> Counter[str]:
     """The trial's seconds in each of STEPS, from the times in Ansible's log."""
-    began, ended = (
-        next(datetime.fromisoformat(e["time"]) for e in events if e["event"] == name)
-        for name in ("trial-started", "trial-finished")
-    )
+    began, ended = (campaigns.times(events, name)[0] for name in ("trial-started", "trial-finished"))
     logged = re.findall(r"(?m)^(\S+) (?:PLAY|TASK \[\w+ : )(.*)", (out / "ansible.log").read_text())
     marks = [(datetime.fromisoformat(time), name) for time, name in logged]
     marks = [(began, ""), *(mark for mark in marks if began < mark[0] < ended), (ended, "")]

@@ -3,8 +3,11 @@
 set -eu
 on() { eval "${SSH%% *} -o ControlMaster=auto -o ControlPersist=20 -o ConnectTimeout=2 ${SSH#* } \"\$1\""; }
 
+read -r began _ </proc/uptime
 old=$(on 'cat /proc/sys/kernel/random/boot_id; reboot')
 until new=$(on 'cat /proc/sys/kernel/random/boot_id') && [ "$new" != "$old" ]; do sleep 0.5; done
+read -r booted _ </proc/uptime
+echo "$began $booted" >"$CLOCK"
 on "sh /srv/bench/tool dd 1 && sh /srv/bench/tool dd $LENGTH && sh /srv/bench/tool nginx"
 for seconds in 1 "$LENGTH"; do wrk -t1 -c16 -d"$seconds" "http://127.0.0.1:$PORT/"; done
 on 'sh /srv/bench/tool redis'
