@@ -15,9 +15,9 @@ import yaml
 
 from patchcost.lab.profiles import Profile
 from support.cli import BRIEF, PATCHCOST, SYSCALL, events, patchcost, valid_runs, write_campaign, write_yaml
+from support.fleet import holding
 from support.local import free_port, sound_samples
 from support.microcode import intel_update
-from support.fleet import holding
 from support.rig import PTI
 
 pytestmark = [pytest.mark.lab, pytest.mark.slow]
