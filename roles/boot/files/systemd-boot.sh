@@ -16,9 +16,14 @@ arm() {
     bootctl set-oneshot "$ENTRY_ID"
 }
 
+# efivarfs cannot seek, so the attributes, one byte and three zeros, are cut off in the pipe.
+loader_variable() {
+    variable=/sys/firmware/efi/efivars/$1-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f
+    if [ -e "$variable" ]; then tr -d '\0' <"$variable" | tail -c +2; fi
+}
+
 disarm() {
-    variable=/sys/firmware/efi/efivars/LoaderEntryOneShot-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f
-    if [ -e $variable ] && tr -d '\0' <$variable | grep -aqF "$ENTRY_ID"; then
+    if loader_variable LoaderEntryOneShot | grep -aqF "$ENTRY_ID"; then
         echo "$ENTRY_ID"
         bootctl set-oneshot ""
     fi
@@ -30,6 +35,5 @@ undo() {
     rm -f "$BOOT/loader/entries/$ENTRY_ID"
     sync
     # A default that someone has chosen since stays.
-    chosen=$(tail -c +5 /sys/firmware/efi/efivars/LoaderEntryDefault-4a67b082-* 2>/dev/null | tr -d '\0') || true
-    if [ "$chosen" = "$PIN" ]; then bootctl set-default "$PREVIOUS"; fi
+    if [ "$(loader_variable LoaderEntryDefault)" = "$PIN" ]; then bootctl set-default "$PREVIOUS"; fi
 }
