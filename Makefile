@@ -36,7 +36,7 @@ test: setup-tests lint
 	$(BIN)/pytest -m 'not slow'
 
 test-fast: setup-dev
-	$(BIN)/pytest -m 'not slow and not lab and not browser'
+	$(BIN)/pytest -m 'not slow and not lab and not browser and not lengthy'
 
 test-slow: setup-tests
 	@scripts/system-packages.sh /usr/src/linux-source-6.1.tar.xz=linux-source-6.1 gcc=build-essential \

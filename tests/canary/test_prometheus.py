@@ -208,6 +208,7 @@ def test_what_cannot_be_answered_says_why(url, options, message):
         answer(Request(**{"prometheus": url, "hosts": ["web1"], "start": FROM, **options}))
 
 
+@pytest.mark.lengthy
 def test_a_live_node_exporter(tmp_path):
     """Every built-in query must find the real exporter's metrics. Its own scrapes are the requests."""
     with node_exporter(tmp_path) as target, prometheus(tmp_path, scrape=[target]) as url:

@@ -27,6 +27,7 @@ def here(tmp_path):
     return here
 
 
+@pytest.mark.lengthy
 def test_a_host_is_measured_as_it_stands(tmp_path, here):
     workloads = [SYSCALL, {"use": "syscall", "name": "again", "params": BRIEF}]
     campaign = write_campaign(tmp_path, {"now": {}}, workloads, boot="none", name="{{ 6 * 7 }}")

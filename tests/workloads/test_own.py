@@ -53,6 +53,7 @@ def service(answer):
         server.shutdown()
 
 
+@pytest.mark.lengthy
 def test_the_walk_through_in_the_docs(tmp_path, inventory, state):
     text = (paths.ROOT / "docs/own-workloads.md").read_text()
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
@@ -177,6 +178,7 @@ def test_a_stall_counts_for_every_request_that_it_delays_and_the_search_finds_a_
     assert "missed" in saved["stderr"]
 
 
+@pytest.mark.lengthy
 def test_a_client_that_takes_a_count_is_warmed_up_for_the_whole_time(tmp_path, inventory):
     # A thousand operations a second, which it understates badly over a short go.
     load = (
