@@ -1,5 +1,6 @@
 """Host keys, passwords and vaults, against real sshd."""
 
+import os
 import subprocess
 
 import pytest
@@ -22,7 +23,8 @@ def test_a_host_with_another_key_is_refused(tmp_path, start):
     assert "Accepted" not in fleet.hosts["target-1"].run("cat /run/test-host/sshd.log")
 
 
-def test_an_ssh_password_and_a_vault_identity_that_holds_sudo_s(tmp_path, start):
+def test_an_ssh_password_and_a_vault_identity_that_holds_sudo_s(tmp_path, start, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)  # as under pipx, without Ansible's own commands
     fleet, password = start(1), "c0rrect-h0rse"
     hashed = subprocess.check_output(["openssl", "passwd", "-6", password], text=True).strip()
     fleet.hosts["target-1"].run(f"""sed -i 's|^{USER}:[*]|{USER}:{hashed}|' /etc/shadow

@@ -11,8 +11,10 @@ import select
 import signal
 import socket
 import sys
+import sysconfig
 import threading
 import traceback
+from pathlib import Path
 
 from patchcost.playbooks.preload import preload
 
@@ -70,5 +72,7 @@ def _serve(listener: socket.socket) -> None:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    # SSH gets its password from the `ansible` beside argv[0], or else from PATH, which may have none.
+    sys.argv[0] = str(Path(sysconfig.get_path("scripts"), "ansible-playbook"))
     preload()
     _serve(socket.socket(fileno=int(sys.argv[1])))
