@@ -42,9 +42,10 @@ def test_auto_stops_at_the_first_look_and_a_deadline_leaves_the_rest_for_resume(
     assert len(events(out, "trial-started")) == 2 * look["blocks"] < 24
     assert json.loads(patchcost("status", out, "--format", "json").stdout)["state"] == "finished"
 
-    took = sum(event["seconds"] for event in events(out, "step"))
+    # Time for a few blocks, and for preflight, which is no step.
+    window = 15 + sum(event["seconds"] for event in events(out, "step"))
     shutil.rmtree(out)
-    done = patchcost(*words(tmp_path, fleet, TWINS, steady, blocks=200), "--deadline", f"{took:.0f}s")
+    done = patchcost(*words(tmp_path, fleet, TWINS, steady, blocks=200), "--deadline", f"{window:.0f}s")
     assert "The deadline left" in done.stderr
     assert 0 < len(events(out, "trial-finished")) < 400
     assert fleet.hosts["target-1"].run("ls /var/lib | grep -c patchcost || true") == "0\n"
