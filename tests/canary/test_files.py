@@ -215,6 +215,8 @@ def daily_files(tmp_path_factory):
         subprocess.Popen(["faketime", "-f", shift, SADC, "-S", "DISK", "1", "10", folder / name])
         for shift, name in (("-1d", "sa01"), ("+0d", "sa02"))
     ]
+    while any(collector.poll() is None for collector in collectors):
+        pass  # Keeps a core busy: an idle machine reads 0%, which gives no ratio.
     assert [collector.wait() for collector in collectors] == [0, 0]
     return folder
 
