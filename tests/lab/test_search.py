@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -83,6 +84,32 @@ def test_a_planted_cause_is_the_first_suspect_and_its_remedy_wins_the_loss_back(
     assert (best["variant"], best["recommended"]) == ("old-clock-source", True)
     assert best["lines"][1] == f"echo {found['settings'][0]['baseline']} > {CLOCK}"
     assert 0 < best["shares"][0]["low_pct"] < 100 < best["shares"][0]["high_pct"]
+
+
+def test_settings_take_turns_in_one_boot_and_one_that_does_not_go_back_costs_a_reboot(rig):
+    variants = {
+        "today": {},
+        "small": {
+            "sysfs": {"kernel/mm/transparent_hugepage/enabled": "never"},
+            "sysctl": {"vm.swappiness": 1},
+        },
+        "ticks": {"debugfs": {"sched/features": "HRTICK"}, "sysfs": {CLOCK: "hpet"}},
+        # Writing this clears vm.dirty_ratio, and the kernel refuses its old value of 0.
+        "dirty": {"sysctl": {"vm.dirty_bytes": 50_000_000}},
+    }
+    rig.run(variants, blocks=3, seed=1, workloads=[{"use": "syscall", "params": BRIEF}])
+
+    rig.assert_as_it_was()
+    assert not events(rig.out, "trial-failed")
+    turns = [(a, b) for a, b in pairwise(events(rig.out, "trial-booted")) if a["block"] == b["block"]]
+    assert {a["variant"] for a, b in turns if a["boot_id"] == b["boot_id"]} == {"today", "small", "ticks"}
+    assert {a["variant"] for a, b in turns if a["boot_id"] != b["boot_id"]} == {"dirty"}
+    found = {
+        one["variant"]: {row["name"] for row in one["settings"]} for one in report(rig.out)["differences"]
+    }
+    assert found["small"] == {"/sys/kernel/mm/transparent_hugepage/enabled", "sysctl vm.swappiness"}
+    assert found["ticks"] == {"scheduler feature HRTICK", CLOCK}
+    assert found["dirty"] == {"sysctl vm.dirty_bytes", "sysctl vm.dirty_ratio"}
 
 
 def debians_kernels(folder, running):

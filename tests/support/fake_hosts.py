@@ -11,12 +11,14 @@ from patchcost.runner import resumption, running
 from patchcost.workloads.site import Site
 from patchcost_analysis.results import folder
 from patchcost_analysis.results.models import Run
+from patchcost_analysis.results.settings import SYSCTL
 from support.cli import write_campaign
 from support.probes import CMDLINE, RELEASE, cpuinfo, facts
 from support.results import Campaign
 
 SITE = Site("/var/lib/patchcost", "192.0.2.10", 18080, "192.0.2.10", 18080)
 WITHOUT_PTI = {"cpuinfo": cpuinfo("pcid invpcid"), "vulnerabilities": "meltdown:Vulnerable"}
+AT_BOOT = "default"  # what every setting holds after a boot
 AGREED = running.RunOptions(consent=lambda plan: None)
 # Every operation holds this, so that whoever else holds it sees none half done.
 ATOMIC = threading.RLock()
@@ -33,6 +35,7 @@ class Machine:
     rehearsed: bool = False
     kernels: set = field(default_factory=set)
     down: bool = False
+    tunable: tuple = ()  # the files that it has
     sys_files: dict = field(default_factory=dict)  # what the trial has set
 
     @property
@@ -43,13 +46,15 @@ class Machine:
     def facts(self):
         release, arguments = self.trial or (RELEASE, [])
         record = f"format\t2\ncampaign\t{self.campaign}\nowner\ta test\nboot\t{RELEASE}\t{CMDLINE}"
+        files = {**dict.fromkeys(self.tunable, AT_BOOT), **self.sys_files}
         return facts(
             boot_id=f"{self.name}-{self.boots}",
             kernel=release,
             cmdline=" ".join([CMDLINE, *arguments]),
             cpu_count=str(self.cpus),
             **(WITHOUT_PTI if "nopti" in arguments else {}),
-            sysfs="\n".join(f"{path}:{value}" for path, value in self.sys_files.items()),
+            sysfs="\n".join(f"{path}:{value}" for path, value in files.items()),
+            **{f"sysctl {path[10:].replace('/', '.')}": files[path] for path in files if path[:10] == SYSCTL},
             undo=record if self.campaign else "",
         )
 
@@ -58,8 +63,8 @@ class Machine:
         self.boots, self.trial, self.sys_files = self.boots + 1, trial, {}
 
 
-def rack(targets=3):
-    return [*(Machine(f"web{number}", "load") for number in range(1, targets + 1)), Machine("load")]
+def rack(targets=3, **keys):
+    return [*(Machine(f"web{number}", "load", **keys) for number in range(1, targets + 1)), Machine("load")]
 
 
 def usual_run(machine, workload):
@@ -70,6 +75,7 @@ def usual_run(machine, workload):
 class FakeHosts:
     inventory, access_options = ("hosts.ini",), ()
     panicking = ()  # releases
+    stuck = ()  # files that do not take their old value again
 
     def __init__(
         self, machines, run=usual_run, before=lambda operation, machine, detail: None, settings=None
@@ -147,8 +153,9 @@ class FakeControl:
         self.hosts.before("build_kernel", self.machine, kernel)
         return Kernel(package=f"linux-image-6.2.0-{kernel.commit}") if kernel.commit else kernel
 
-    def _proof(self):
-        return Proof(state=self.machine.facts.state, settings=self.hosts.settings(self.machine))
+    def _proof(self, before=""):
+        settings = self.hosts.settings(self.machine)
+        return Proof(state=self.machine.facts.state, settings=settings, settings_before=before)
 
     @operation
     def prepare(self, kernels, hold_seconds):
@@ -178,16 +185,31 @@ class FakeControl:
         return TrialMicrocode("early.img", ["0x43"])
 
     @operation
-    def boot(self, variant, release, microcode, token):
-        if self.reboots:
-            assert self.machine.rehearsed
-            assert release in (None, RELEASE, *self.machine.kernels)
-            self.machine.reboot((release or RELEASE, variant.boot_args))
-            self.machine.sys_files = variant.sys_files
-            if release in self.hosts.panicking:
-                self.machine.reboot(None)
-                return Proof(state=self.machine.facts.state, kind="boot", reason="it panicked")
-        return self._proof()
+    def boot(self, variant, release, microcode, token, is_shared):
+        machine, trial = self.machine, (release or RELEASE, variant.boot_args)
+        if not self.reboots:
+            return self._proof()
+        assert machine.rehearsed
+        assert release in (None, RELEASE, *machine.kernels)
+        if not is_shared:
+            machine.reboot(None if release in self.hosts.panicking else trial)
+        if not machine.trial:
+            return Proof(state=machine.facts.state, kind="boot", reason="it panicked")
+        assert machine.trial == trial
+        assert not machine.sys_files, "another variant's settings are left"
+        machine.sys_files = variant.files
+        return self._proof("\n".join(f"{path}:{AT_BOOT}" for path in variant.files))
+
+    @operation
+    def put_back(self, boot_id, values):
+        if boot_id != self.machine.facts.state.boot_id:
+            raise failure(self.machine, "it has rebooted", rebooted=True)
+        self.machine.sys_files |= {
+            path: value for path, value in values.items() if path not in self.hosts.stuck
+        }
+        printed = self.machine.facts.text("sysfs")
+        self.machine.sys_files = {path: one for path, one in self.machine.sys_files.items() if one != AT_BOOT}
+        return printed
 
     @operation
     def measure(self, workload, runs, output, boot, profile):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from patchcost_analysis.causes import known
-from patchcost_analysis.results.settings import DEBUGFS, SCHEDULER_FEATURES, SYSCTL, selected
+from patchcost_analysis.results.settings import COUNTERS, DEBUGFS, SCHEDULER_FEATURES, SYSCTL, selected
 from patchcost_analysis.stats.grouping import grouped
 from patchcost_analysis.study.model import ProvenBoot
 
@@ -14,10 +14,7 @@ from patchcost_analysis.study.model import ProvenBoot
 Sources = dict[str, Mapping[str, str]]
 KERNEL = "kernel"
 # These count things, or say again which kernel it is.
-_NOT_SETTINGS = re.compile(
-    r"sysctl (fs\.(\w+-(nr|state)|quota\..*)|kernel\.(ns_last_pid|pty\.nr|tainted|perf_event_max_sample_rate"
-    r"|sched_domain\..*|\w+_count)|net\.netfilter\.nf_conntrack_count)|CONFIG_(BUILD_SALT|LOCALVERSION|CMDLINE)"
-)
+_NOT_SETTINGS = re.compile(rf"sysctl ({COUNTERS})|CONFIG_(BUILD_SALT|LOCALVERSION|CMDLINE)")
 # Many limits are worked out from the free memory at boot, and so differ a little by chance.
 _FROM_MEMORY_SHARE, _FROM_MEMORY_LEAST = 0.02, 100
 

@@ -12,6 +12,11 @@ SYSCTL, SYSFS, DEBUGFS = "/proc/sys/", "/sys/", "/sys/kernel/debug/"
 SCHEDULER_FEATURES = (f"{DEBUGFS}sched/features", f"{DEBUGFS}sched_features")
 # Any other value of a sysctl is a name, a path or a key, and may be a secret.
 _PLAIN_SYSCTL = re.compile(r"(-?\d{1,20}|[a-z][a-z_]{1,19}\d?)( (-?\d{1,20}|[a-z][a-z_]{1,19}\d?))*")
+# These sysctls count things.
+COUNTERS = (
+    r"fs\.(\w+-(nr|state)|quota\..*)|kernel\.(ns_last_pid|pty\.nr|tainted|perf_event_max_sample_rate"
+    r"|sched_domain\..*|\w+_count)|net\.netfilter\.nf_conntrack_count"
+)
 _NAMES = ("hostname", "domainname")
 
 
@@ -25,6 +30,14 @@ def selected(value: str) -> str:
     """`madvise` of `always [madvise] never`, and `full` of `none voluntary (full)`."""
     found = re.search(r"[\[(]([\w+-]+)[\])]", value)
     return found[1] if found else value
+
+
+def changed(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The files that hold another setting. New ones, as a module brings them, do not count."""
+    others = (path for path, value in before.items() if now.get(path) != value)
+    return [
+        path for path in others if not re.fullmatch(COUNTERS, path.removeprefix(SYSCTL).replace("/", "."))
+    ]
 
 
 def parse(printed: Mapping[str, str]) -> tuple[BootSettings, str]:

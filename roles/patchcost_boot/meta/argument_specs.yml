@@ -27,10 +27,26 @@ argument_specs:
         type: list
         elements: str
         description: Files under /sys to record, as whole paths. By default, the variant's.
+      boot_is_shared:
+        type: bool
+        default: false
+        description: Only apply the variant's settings, in the running trial boot, whose token is `boot_token`.
       boot_must_succeed:
         type: bool
         default: true
         description: False only reports a trial that did not come up in the variant's state, instead of failing.
+  put_back:
+    short_description: Undo a variant's settings in a trial's boot, and report all settings as they then are.
+    options:
+      boot_id:
+        type: str
+        required: true
+        description: The boot that the host must still be in.
+      boot_writes:
+        type: list
+        elements: str
+        required: true
+        description: Each is a file and the value that it had, with a space between them.
   setup:
     short_description: Install the safety timer, and keep the normal boot on the running kernel.
     options:

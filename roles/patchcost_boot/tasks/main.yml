@@ -3,7 +3,7 @@
   patchcost.core.script:
     src: [reboot-lib.sh, "{{ boot_plan.script }}", arm.sh]
     with: "{{ boot_plan.variables | combine({'PROTECTED': patchcost_protected}) }}"
-  when: boot_plan.script | length > 0
+  when: boot_plan.script | length > 0 and not boot_is_shared
   register: boot_rebooted
 
 - name: Wait for the boot
@@ -17,7 +17,7 @@
 
 - name: Read the state
   patchcost.core.script:
-    src: "{{ ([boot_plan.script, 'after-boot.sh'] if boot_plan.script else []) + boot_settle_scripts + ['facts/state.sh', 'facts/settings.sh'] }}"
+    src: "{{ boot_libraries + ([boot_plan.script, 'after-boot.sh', 'quiet/tune.sh', 'set.sh'] if boot_plan.script else ['quiet/tune.sh']) + boot_reading }}"
     with: "{{ boot_plan.variables | combine(boot_settle_variables) }}"
   register: boot_state
 

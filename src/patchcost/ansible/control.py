@@ -12,6 +12,7 @@ from patchcost.campaign import Kernel, Variant
 from patchcost.campaign.model import Microcode
 from patchcost.host.facts import Facts
 from patchcost.host.outcomes import HostError, Proof, Restored, TrialMicrocode
+from patchcost.platforms import sysfs
 from patchcost.preflight import Host
 from patchcost.workloads import Workload, needs
 from patchcost.workloads.model import Side
@@ -73,9 +74,17 @@ class AnsibleControl:
         report = self._play("microcode", {"microcode_spec": microcode.model_dump(exclude_none=True)})
         return TrialMicrocode(**report)
 
-    def boot(self, variant: Variant, release: str | None, microcode: TrialMicrocode, token: str) -> Proof:
+    def boot(
+        self, variant: Variant, release: str | None, microcode: TrialMicrocode, token: str, is_shared: bool
+    ) -> Proof:
         variables = boot_variables(self.variables.loaded.campaign, variant, release, microcode, token)
-        return Proof(**self._play("boot", variables, _CHECKED_ALREADY)["proof"])
+        return Proof(
+            **self._play("boot", variables | {"boot_is_shared": is_shared}, _CHECKED_ALREADY)["proof"]
+        )
+
+    def put_back(self, boot_id: str, values: Mapping[str, str]) -> str:
+        variables = {"boot_id": boot_id, "boot_writes": sysfs.writes(values)}
+        return str(self._play("put-back", variables, _CHECKED_ALREADY)["settings"])
 
     def measure(
         self, workload: Workload, runs: int, output: Path, boot: tuple[Attempt, str] | None, profile: bool

@@ -20,7 +20,7 @@ _NOTHING_TO_DO = {
         "preflight": "platform identity",
         "firewall": "find",
         "managers": "find",
-        "boot": "keep-cmdline",
+        "boot": "keep-cmdline set",
         "quiet": "tune",
         "survey": "history",
         "workload": "stop",

@@ -96,9 +96,8 @@ def plan(
         variables |= {"TOKEN": token, "VALUES": list(variant.registry.values())}
     elif chosen.script:
         args = cmdline.trial_args(line, variant.boot_args, variant.remove_args, token, facts.systemd)
-        sysctls = [f"{name.replace('.', '/')} {value}" for name, value in variant.sysctl.items()]
         variables |= chosen.trial(_kernel_files(chosen, release, microcode), args)
-        variables |= {"TOKEN": token, "SET_SYSCTLS": sysctls, "SET_SYSFS": sysfs.writes(variant.sys_files)}
+        variables |= {"TOKEN": token, "WRITES": sysfs.writes(variant.files), "SET_FILES": list(variant.files)}
     return BootPlan(
         chosen.script, release, token, list(microcode.revisions), list(variant.sys_files), variables
     )

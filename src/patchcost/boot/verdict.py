@@ -46,6 +46,7 @@ def judge(
     return Proof(
         state=facts.state,
         settings={name: facts.text(name) for name in SECTIONS},
+        settings_before=facts.text("settings_before"),
         kind=FailureKind.BOOT if failure else FailureKind.STATE if reason else "",
         reason=reason,
         serving=site.serving(facts),

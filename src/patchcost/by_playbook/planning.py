@@ -25,7 +25,7 @@ from patchcost_analysis.results.models import ScheduleRecord
 
 
 def load_plain(file: Path) -> Loaded:
-    """With each load at its default, since sizing one takes the runner."""
+    """With each load at its default and a boot for each trial, since anything else takes the runner."""
     loaded = load(file)
     campaign = loaded.campaign
     kernels = [one for kernel in campaign.kernels.values() for one in kernel.choices]
@@ -37,7 +37,8 @@ def load_plain(file: Path) -> Loaded:
     }
     if used := [name for name, is_used in runner_only.items() if is_used]:
         raise InputError(f"{file}: site.yml cannot do {' or '.join(used)}. Use `patchcost run`")
-    return replace(loaded, workloads=[replace(one, unsized=()) for one in loaded.workloads])
+    workloads = [replace(one, unsized=()) for one in loaded.workloads]
+    return replace(loaded, campaign=campaign.model_copy(update={"share_boots": False}), workloads=workloads)
 
 
 class PlainCampaign:

@@ -1,18 +1,19 @@
 """Read a campaign file and refuse, before any host is touched, what could not work."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from patchcost import workloads
 from patchcost.campaign import bisection
 from patchcost.campaign.model import Campaign, Kernel, Microcode, Tuning, Variant
-from patchcost.platforms import PACKAGE_SUFFIXES
+from patchcost.platforms import PACKAGE_SUFFIXES, sysfs
 from patchcost.support import yamlfile
 from patchcost.support.yamlfile import Place
 from patchcost.workloads import Workload
 from patchcost_analysis.inputs.suggestions import suggestion
+from patchcost_analysis.stats.grouping import grouped
 
 Problems = Iterator[tuple[Place, str]]
 NAMED_CONFIGS = ("target", "defconfig", "tinyconfig")
@@ -41,6 +42,22 @@ class Loaded:
     text: str
     folder: Path
     mode: Mode
+
+    def boots(self, variants: Iterable[str]) -> list[list[str]]:
+        """These variants, with those together that take turns in one boot."""
+        campaign = self.campaign
+        # A process that outlives a trial could carry its settings into the next, as huge pages do.
+        may_share = campaign.share_boots and all(one.starts_its_processes for one in self.workloads)
+
+        def key(name: str) -> object:
+            variant = campaign.variants[name]
+            # A control is there to show how boots differ.
+            is_alone = (
+                not may_share or variant.control or variant.windows or sysfs.leave_traces(variant.files)
+            )
+            return name if is_alone else variant.boot_settings
+
+        return list(grouped((key(name), name) for name in variants).values())
 
 
 def _variant_problems(campaign: Campaign, mode: Mode, needs_two: bool) -> Problems:

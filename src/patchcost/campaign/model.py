@@ -13,7 +13,7 @@ from patchcost.platforms import PACKAGE_SUFFIXES, cmdline, switches, sysfs
 from patchcost.platforms.windows import SETTINGS, Setting, SettingName
 from patchcost.support.yamlfile import Strict
 from patchcost_analysis.comparison import looks
-from patchcost_analysis.results.settings import DEBUGFS, SYSFS
+from patchcost_analysis.results.settings import DEBUGFS, SYSCTL, SYSFS
 from patchcost_analysis.stats import step_budget
 
 BootChoice = Literal["auto", "grub", "systemd-boot", "kexec", "none"]
@@ -184,6 +184,13 @@ class Variant(Strict):
         return {root + name: value for root, own in roots.items() for name, value in own.items()}
 
     @property
+    def files(self) -> dict[str, str]:
+        """All that it sets after the boot, by whole path."""
+        return {
+            SYSCTL + name.replace(".", "/"): value for name, value in self.sysctl.items()
+        } | self.sys_files
+
+    @property
     def windows_setting(self) -> Setting | None:
         return SETTINGS.get(self.windows or "")
 
@@ -197,16 +204,15 @@ class Variant(Strict):
         return switches.exposes([*self.boot_args, *sysfs.as_arguments(self.sys_files), *like])
 
     @property
+    def boot_settings(self) -> tuple[object, ...]:
+        """What it takes a reboot to change."""
+        lists = self.boot_args, self.remove_args, self.registry.items()
+        return *map(frozenset, lists), self.kernel and self.kernel.identity, self.microcode
+
+    @property
     def settings(self) -> tuple[object, ...]:
         """All that it changes on a host."""
-        lists = (
-            self.boot_args,
-            self.remove_args,
-            self.sysctl.items(),
-            self.sys_files.items(),
-            self.registry.items(),
-        )
-        return *(frozenset(one) for one in lists), self.kernel and self.kernel.identity, self.microcode
+        return *self.boot_settings, frozenset(self.files.items())
 
 
 class Use(Strict):
@@ -258,6 +264,9 @@ class Campaign(Strict):
     margin: values.Percent = Field(2.0, description="The change too small to matter, in percent.")
     seed: int | None = Field(None, ge=0, description="Fixes the order of trials. Default: random, recorded.")
     boot: BootChoice = Field("auto", description="The boot method. `none` measures hosts as they stand.")
+    share_boots: bool = Field(
+        True, description="Variants that differ only in settings take turns in one boot of each block."
+    )
     profile: bool = Field(False, description="Add a run of each case under perf, outside the statistics.")
     attribution: bool = Field(False, description="Rank the mitigations that the variants turn off by cost.")
     remedies_for: values.Name | None = Field(

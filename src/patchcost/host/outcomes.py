@@ -44,6 +44,7 @@ class Proof(Model):
 
     state: State
     settings: Mapping[str, str] = Field(default_factory=dict)  # what settings.sh printed, by section
+    settings_before: str = ""  # its first section, from before the variant's own were written
     kind: str = ""
     reason: str = ""
     serving: str | None = None  # the evidence that it serves traffic

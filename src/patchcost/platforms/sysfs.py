@@ -1,7 +1,7 @@
 """Settings under /sys that a variant may change: those that tune the kernel, and end with the boot."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from patchcost_analysis.results.settings import DEBUGFS, SCHEDULER_FEATURES, SYSFS, selected
 
@@ -17,6 +17,8 @@ _ALLOWED = {
     },
     DEBUGFS: {"sched/": r".+", "sched_features": "", "fault_around_bytes": ""},
 }
+# With the old value back, these leave memory, the CPUs' interrupts or a module as a boot would not have them.
+_LEAVE_TRACES = re.compile(r"/(smt|ksm|hugepages|parameters)/|/nr_\w*hugepages")
 _TRUTH = {"y": "1", "n": "0"}
 
 
@@ -44,6 +46,10 @@ def writes(settings: Mapping[str, str]) -> list[str]:
     ]
 
 
+def leave_traces(paths: Iterable[str]) -> bool:
+    return any(map(_LEAVE_TRACES.search, paths))
+
+
 def _holds(path: str, wanted: str, found: str) -> bool:
     if path in SCHEDULER_FEATURES:
         return set(wanted.split()) <= set(found.split())
@@ -63,6 +69,17 @@ def mismatches(wanted: Mapping[str, str], found: Mapping[str, str]) -> Iterator[
         for path, text in files.items():
             if not _holds(path, value, text):
                 yield f"{path} is `{text}`, not {value}"
+
+
+def earlier_values(settings: Mapping[str, str], before: Mapping[str, str]) -> dict[str, str]:
+    """What to write to undo the settings, the last first."""
+    earlier = {}
+    for pattern, value in reversed(list(settings.items())):
+        for path, text in matching(pattern, before).items():
+            features = {word.removeprefix("NO_") for word in value.split()}
+            own = " ".join(word for word in text.split() if word.removeprefix("NO_") in features)
+            earlier[path] = own if path in SCHEDULER_FEATURES else selected(text)
+    return earlier
 
 
 def as_arguments(settings: Mapping[str, str]) -> list[str]:

@@ -3,9 +3,11 @@
 import contextlib
 import hashlib
 import json
+import math
 import statistics
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 
 from patchcost.campaign import Loaded
@@ -16,7 +18,7 @@ from patchcost_analysis.results import store
 from patchcost_analysis.results.replay import HostHistory
 
 _START_CALLS = 1  # what starting a playbook costs, in calls
-_PREPARE_CALLS, _RESTORE_CALLS = 8, 8
+_PREPARE_CALLS, _RESTORE_CALLS, _SHARED_BOOT_CALLS = 8, 8, 6
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
 
 
@@ -85,8 +87,19 @@ class TimeEstimate:
         return sum(self._workload(one, runs) for one in self.loaded.workloads)
 
     @property
+    def boot_share(self) -> Fraction:
+        """The share of its trials that begin with a reboot."""
+        variants = self.loaded.campaign.up_front(self.host.variants)
+        return Fraction(len(self.loaded.boots(variants)), len(variants))
+
+    @property
+    def before_trial(self) -> float:
+        """On average, to get it into a variant's state."""
+        return self.boot_share * self.pace.boot + (1 - self.boot_share) * _SHARED_BOOT_CALLS * self.pace.call
+
+    @property
     def trial(self) -> float:
-        return self.pace.boot + self._workloads(self.loaded.campaign.runs)
+        return self.before_trial + self._workloads(self.loaded.campaign.runs)
 
     @property
     def block(self) -> float:
@@ -126,7 +139,7 @@ class TimeEstimate:
 
     def reboots(self, trials: int) -> int:
         """The rehearsal and the return to the normal boot are two more."""
-        return 0 if self.loaded.campaign.boot == "none" else trials + 2
+        return 0 if self.loaded.campaign.boot == "none" else math.ceil(trials * self.boot_share) + 2
 
     def whole(self, trials: int) -> float:
         return self.prepare + trials * self.trial + self.restore

@@ -51,10 +51,10 @@ class HostJournal:
         self.write(events.HostRehearsed(host=self.name))
 
     def begin_attempt(
-        self, attempt: Attempt, runs: int | None = None
+        self, attempt: Attempt, runs: int | None = None, token: str = ""
     ) -> tuple[str | None, TrialMicrocode, str]:
         """Return what to boot: the kernel's release, the microcode, and the token that marks the boot."""
-        token = secrets.token_hex(8)
+        token = token or secrets.token_hex(8)
         self.write(events.TrialStarted(**attempt._asdict(), token=token, **({"runs": runs} if runs else {})))
         return self.history.releases.get(attempt.variant), self._microcode(attempt.variant), token
 

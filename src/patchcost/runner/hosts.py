@@ -3,7 +3,7 @@
 An operation raises `HostError` when it fails, and `Interrupted` when it is cancelled.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,8 +41,16 @@ class HostControl(Protocol):
 
     def stage_microcode(self, microcode: Microcode) -> TrialMicrocode: ...
 
-    def boot(self, variant: Variant, release: str | None, microcode: TrialMicrocode, token: str) -> Proof:
-        """Boot the variant once, with that installed kernel or else the host's own."""
+    def boot(
+        self, variant: Variant, release: str | None, microcode: TrialMicrocode, token: str, is_shared: bool
+    ) -> Proof:
+        """Boot the variant once, with that installed kernel or else the host's own.
+
+        With `is_shared` the boot of that token is running already, and only the settings are applied.
+        """
+
+    def put_back(self, boot_id: str, values: Mapping[str, str]) -> str:
+        """Write these files in that boot. Return its settings afterwards, as lines of FILE:VALUE."""
 
     def measure(
         self, workload: Workload, runs: int, output: Path, boot: tuple[Attempt, str] | None, profile: bool

@@ -27,7 +27,7 @@ def make_schedule(loaded: Loaded, findings: Findings) -> ScheduleRecord:
         0 if loaded.mode.rehearse else step_budget.END_BLOCKS if campaign.bisect else campaign.most_blocks
     )
     order = schedule.make(
-        {host.name: campaign.up_front(host.variants) for host in hosts}, pools, blocks, seed
+        {host.name: loaded.boots(campaign.up_front(host.variants)) for host in hosts}, pools, blocks, seed
     )
     return ScheduleRecord(seed=seed, hosts=order)
 
@@ -94,6 +94,10 @@ class Plan:
             )
             if any(kernel.source for kernel in campaign.kernels.values()):
                 lines.append("Each kernel that is tried is built first, and that time is not included.")
+        if any(one.boot_share < 1 for one, _ in work):
+            lines.append(
+                "Trials share boots; a setting that cannot be put back, or a failure, adds a reboot."
+            )
         if len(self.trials) > 1 and not campaign.each_host:
             lines.append("Blocks may move to another host of the same class, and their reboots with them.")
         if self.spares:

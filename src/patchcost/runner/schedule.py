@@ -8,15 +8,23 @@ from patchcost_analysis.results.models import Schedule
 from patchcost_analysis.results.replay import Replay
 
 
+def _shuffled(boots: Sequence[Sequence[str]], shuffler: random.Random) -> list[str]:
+    block = []
+    for turns in map(list, shuffler.sample(boots, len(boots))):
+        shuffler.shuffle(turns)
+        block += turns
+    return block
+
+
 def make(
-    variants: Mapping[str, Sequence[str]], pools: Sequence[Sequence[str]], blocks: int, seed: int
+    boots: Mapping[str, Sequence[Sequence[str]]], pools: Sequence[Sequence[str]], blocks: int, seed: int
 ) -> Schedule:
-    """`variants` gives each host's own. Each pool's blocks are dealt to its hosts in turn."""
+    """`boots` gives each host's variants, boot by boot. Each pool's blocks are dealt to its hosts in turn."""
     schedule = {}
     for pool in pools:
         for place, host in enumerate(pool):
-            shuffler, names = random.Random(f"{seed}/{host}"), variants[host]
-            schedule[host] = [shuffler.sample(names, len(names)) for _ in range(place, blocks, len(pool))]
+            shuffler = random.Random(f"{seed}/{host}")
+            schedule[host] = [_shuffled(boots[host], shuffler) for _ in range(place, blocks, len(pool))]
     return schedule
 
 

@@ -44,7 +44,7 @@ class EarlyStopping:
         planned = {name for one in run.reachable_classmates(host) for name in one.variants}
         others = [name for name in campaign.variants if name in planned and name != campaign.baseline]
         workloads = [workload.name for workload in run.loaded.workloads]
-        fixed = run.estimate(host).pace.boot + sum(one.seconds(0) for one in run.loaded.workloads)
+        fixed = run.estimate(host).before_trial + sum(one.seconds(0) for one in run.loaded.workloads)
         each = sum(one.seconds(1) - one.seconds(0) for one in run.loaded.workloads)
         earlier = last.runs if (last := last_look(run, host)) else None
         look = events.Look(

@@ -8,6 +8,7 @@ from patchcost.host.outcomes import HostError, Interrupted
 from patchcost.runner import sizing, stopping
 from patchcost.runner.dispatch import Dispatcher, Planner
 from patchcost.runner.preparation import Preparation
+from patchcost.runner.shared_boot import RunningBoot
 from patchcost.runner.steps import HostGone
 from patchcost.workloads import Workload
 from patchcost_analysis.inputs.durations import duration
@@ -42,6 +43,8 @@ class Target:
         self._preparation, self._dispatcher, self._planners = prepared, dispatcher, planners
         self._steps, self._run, self.name = prepared.steps, prepared.steps.run, prepared.steps.name
         self._campaign, self._journal = self._run.loaded.campaign, self._run.journal
+        # Only while nothing has happened in it that the next trial could feel.
+        self._running: RunningBoot | None = None
 
     def run(self) -> list[str]:
         """Return what went wrong."""
@@ -127,15 +130,18 @@ class Target:
         return bool(left)
 
     def _boot(self, attempt: Attempt) -> str | None:
-        """The new boot's id, if it came up in the variant's state."""
-        steps, name = self._steps, attempt.variant
+        """The boot's id, if it is in the variant's state."""
+        steps, name, running, self._running = self._steps, attempt.variant, self._running, None
+        shared = running.token if running and running.hand_over(steps, attempt) else ""
         release, microcode, token = steps.begin_attempt(
-            attempt, stopping.runs_for(self._run, self.name, attempt.block)
+            attempt, stopping.runs_for(self._run, self.name, attempt.block), shared
         )
-        steps.doing(f"{'booting' if steps.reboots else 'reading the state for'} {name}")
+        steps.doing(f"{'booting' if steps.reboots and not shared else 'reading the state for'} {name}")
         try:
-            with steps.step("boot"):
-                proof = steps.control.boot(self._campaign.variants[name], release, microcode, token)
+            with steps.step("set" if shared else "boot"):
+                proof = steps.control.boot(
+                    self._campaign.variants[name], release, microcode, token, bool(shared)
+                )
         except HostError as error:
             if not error.first.unreachable:
                 raise
@@ -144,7 +150,11 @@ class Target:
                 raise HostGone(str(error)) from None
             self._wait_for_lost_host(attempt, f"while booting: {error.first.cause}")
             return None
-        return proof.state.boot_id if steps.judge_boot(attempt, proof) else None
+        if shared and proof.kind == FailureKind.BOOT:
+            steps.fail_attempt(attempt, FailureKind.LOST, "the host rebooted between two trials of one boot")
+        elif steps.judge_boot(attempt, proof):
+            self._running = RunningBoot(attempt, token, proof)
+        return self._running and proof.state.boot_id
 
     def _wait_for_lost_host(self, attempt: Attempt, when: str) -> None:
         self._steps.fail_attempt(attempt, FailureKind.LOST, f"the host went away {when}")
@@ -163,13 +173,14 @@ class Target:
         keys = {**attempt._asdict(), "workload": workload.name}
         if not (error := self._drive("measure", attempt, boot_id, workload)):
             self._journal.write(events.WorkloadFinished(**keys))
-        elif lost := error.host_lost:
+            return True
+        self._running = None
+        if lost := error.host_lost:
             self._wait_for_lost_host(attempt, f"during {workload.name}: {lost.cause}")
             return False
-        else:
-            reason = "; ".join(failure.cause for failure in error.failures)
-            self._journal.write(events.WorkloadFailed(**keys, reason=reason))
-            self._run.progress.say(f"{workload.name} failed on {attempt.variant}. {error}")
+        reason = "; ".join(failure.cause for failure in error.failures)
+        self._journal.write(events.WorkloadFailed(**keys, reason=reason))
+        self._run.progress.say(f"{workload.name} failed on {attempt.variant}. {error}")
         return True
 
     def _profile(self, attempt: Attempt, boot_id: str) -> None:
@@ -178,6 +189,7 @@ class Target:
         done = {event.workload for event in profiled if event.variant == attempt.variant}
         wanted = self._journal.trial(attempt.trial).measured - done if self._campaign.profile else set()
         for workload in (workload for workload in self._run.loaded.workloads if workload.name in wanted):
+            self._running = None
             error = self._drive("profile", attempt, boot_id, workload)
             self._journal.write(events.WorkloadProfiled(**attempt._asdict(), workload=workload.name))
             if error:

@@ -92,11 +92,14 @@ class Workload:
         return [r.message for r in self.definition.rules if not templates.holds(r.holds, self.params)]
 
     @property
+    def starts_its_processes(self) -> bool:
+        """Whether all that does its work on the target is started for a trial, and ends with it."""
+        return self.definition.self_contained and (self.serves or not self.needs_load_host)
+
+    @property
     def idle_seconds(self) -> int:
         """How long the idle target is measured before a run, where the workload's processes are unknown."""
-        if self.definition.self_contained and (self.serves or not self.needs_load_host):
-            return 0
-        return max(1, int(self.params["seconds"]) // 15)
+        return 0 if self.starts_its_processes else max(1, int(self.params["seconds"]) // 15)
 
     def extract(self, case: str) -> dict[str, Any] | None:
         return self.definition.case(case).extract or self.definition.extract

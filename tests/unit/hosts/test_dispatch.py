@@ -17,7 +17,9 @@ from patchcost_analysis.results.replay import Replay
 class Rack:
     def __init__(self, hosts="abc", blocks=6, variants=("old", "new")):
         self.replay, self.saved = Replay(), []
-        self.order = schedule.make(dict.fromkeys(hosts, variants), [list(hosts)], blocks, seed=1)
+        self.order = schedule.make(
+            {host: [[name] for name in variants] for host in hosts}, [list(hosts)], blocks, seed=1
+        )
         self.dispatcher = Dispatcher(
             self.order, [list(hosts)], blocks, self.replay, lambda: self.saved.append(True)
         )
