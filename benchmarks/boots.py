@@ -1,40 +1,28 @@
-"""The time to an answer under `blocks: auto`, through the real scheduler, beside the first release's plan.
+"""The time to an answer under `blocks: auto`: the release beside today's code, on a simulated host."""
 
-.venv/bin/python benchmarks/boots.py [CAMPAIGNS [SERIES.csv ...]]
-
-A series is a file of Azure's VM noise data. Its values then stand for the noise between boots.
-"""
-
-import contextlib
+import argparse
 import csv
-import importlib
-import io
 import itertools
-import os
+import math
 import random
 import statistics
 import sys
-import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
-from unittest import mock
 
-from patchcost.runner import steps
-from patchcost_analysis import comparison
-from patchcost_analysis.comparison import looks
-from patchcost_analysis.results.models import LookPlan
+import campaigns
+import release
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-fakes = importlib.import_module("support.fake_hosts")
-
-BOOT_SECONDS, RUN_NOISE, LOSSES, MOST_SHARE = 240, 0.01, (0, 0.05, 0.2), 0.6
-PLANS = (LookPlan(blocks=[4, 6, 8, 12], confidence=0.99), looks.PLAN)
+LOSSES, MOST_SHARE = (0, 0.05, 0.2), 0.6
 VARIANTS = {"nopti": {"boot_args": ["nopti"]}, "pti": {"boot_args": ["pti=on"]}}
-# A run's seconds. The longer stands for eight cases of 30 s that move together.
-LENGTHS = (30, 240)
+_LOAD = {"threads": 1, "connections": 1}
+# By the number of cases. A usual campaign has eight.
+WORKLOADS = {
+    8: [{"use": "http", "name": name, "params": _LOAD} for name in "abcd"],
+    1: [{"use": "http", "params": {**_LOAD, "cases": "json"}}],
+}
 Noise = Callable[[random.Random], Iterator[float]]
 
 
@@ -58,70 +46,55 @@ def replayed(file: Path) -> Noise:
     return stretch
 
 
-def campaign(plan: LookPlan, noise: Noise, loss: float, length: int, seed: int) -> tuple[float, str, bool]:
-    """Its minutes, its verdict, and whether its upper bound is under the true loss."""
-    boots, chance = list(itertools.islice(noise(random.Random(seed)), 30)), random.Random(-seed - 1)
-    params = {
-        "cases": "json",
-        "seconds": length,
-        "warmup_seconds": length // 6,
-        "threads": 1,
-        "connections": 1,
+def figures(ending: dict[str, Any], loss: float) -> list[float]:
+    """Its minutes, whether it shows a change, and its shares of cases within the margin and understated."""
+    guarded = [c for c in ending["report"]["comparisons"] if c["adjusted_verdict"]]
+    primaries = [c for c in guarded if c["primary"]]
+    return [
+        ending["minutes"],
+        100 * any(c["adjusted_verdict"] in ("worse", "better") for c in guarded),
+        100 * statistics.mean(c["adjusted_verdict"] == "within-margin" for c in primaries),
+        100 * statistics.mean(c["low_pct"] > -100 * loss for c in primaries),
+    ]
+
+
+def means(environment: Mapping[str, str], cases: int, noise: Noise, loss: float, count: int) -> list[float]:
+    keys = {"baseline": "nopti", "variants": VARIANTS, "workloads": WORKLOADS[cases], "blocks": "auto"}
+    described = (
+        {
+            "campaign": {**keys, "seed": seed},
+            "speeds": list(itertools.islice(noise(random.Random(f"boots {seed}")), 30)),
+            "gains": [(["pti=on"], math.log1p(-loss))],
+        }
+        for seed in range(count)
+    )
+    rows = [figures(ending, loss) for ending in campaigns.simulate(environment, described)]
+    return [statistics.mean(column) for column in zip(*rows, strict=True)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "series", nargs="*", type=Path, help="files of Azure's VM noise, for the boots' noise"
+    )
+    parser.add_argument("--campaigns", type=int, default=50)
+    parser.add_argument("--cases", type=int, choices=WORKLOADS, default=8)
+    given, shares = parser.parse_args(), []
+    noises = {file.stem: replayed(file) for file in given.series} or {
+        f"{x:.0%}": normal(x) for x in (0.01, 0.03)
     }
-    clock = SimpleNamespace(seconds=0.0)
-
-    def before(operation: str, machine: Any, detail: Any) -> None:
-        if machine.load_host and operation in ("boot", "rehearse", "restore"):
-            clock.seconds += BOOT_SECONDS
-        clock.seconds += detail.seconds(0) if operation == "measure" else 0
-
-    def run(machine: Any, workload: Any) -> Any:
-        clock.seconds += workload.seconds(1) - workload.seconds(0)
-        slowed = 1 - loss * bool(machine.trial and "pti=on" in machine.trial[1])
-        return fakes.Campaign.run(slowed * boots[machine.boots] * chance.lognormvariate(0, RUN_NOISE))
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        mock.patch.dict(os.environ, PATCHCOST_CACHE=folder),
-        mock.patch.object(looks, "PLAN", plan),
-        mock.patch.object(steps, "time", SimpleNamespace(monotonic=lambda: clock.seconds)),
-        mock.patch.object(os, "fsync"),
-        contextlib.redirect_stderr(io.StringIO()),
-    ):
-        hosts = fakes.FakeHosts(fakes.rack(1), run, before)
-        assert not hosts.start(
-            Path(folder), VARIANTS, [{"use": "http", "params": params}], blocks="auto", runs=3, seed=seed
-        )
-        (found,) = comparison.analyse(Path(folder, "out")).primaries
-    return clock.seconds / 60, found.outcome, (found.low_pct or 0) > -100 * loss
-
-
-def share(name: str, noise: Noise, loss: float, length: int, campaigns: int) -> float:
-    """Of the first release's time. It prints a row, with that plan's figure first in each cell."""
-    means = []
-    for plan in PLANS:
-        ends = [campaign(plan, noise, loss, length, seed) for seed in range(campaigns)]
-        rows = [
-            (m, 100 * (v in ("worse", "better")), 100 * (v == "within-margin"), 100 * u) for m, v, u in ends
-        ]
-        means.append([statistics.mean(column) for column in zip(*rows, strict=True)])
-    cells = " | ".join(f"{old:.0f} / {new:.0f}" for old, new in zip(*means, strict=True))
-    print(f"| {length} s | {name} | {loss:.0%} | {cells} |", flush=True)
-    return float(means[1][0] / means[0][0])
-
-
-def main(campaigns: int, series: list[Path]) -> int:
-    noises = {file.stem: replayed(file) for file in series} or {f"{x:.0%}": normal(x) for x in (0.01, 0.03)}
-    print("| run | noise | loss | minutes | worse or better | within the margin | bound under the truth |")
-    means = []
-    for length in LENGTHS[bool(series) :]:
-        scenes = itertools.product(noises.items(), LOSSES)
-        means.append(
-            statistics.geometric_mean(share(*noise, loss, length, campaigns) for noise, loss in scenes)
-        )
-        print(f"With runs of {length} s, it takes {means[-1]:.2f} of the time.")
-    return int(max(means) > MOST_SHARE)
+    print("| noise | loss | minutes | worse or better | within the margin | bound under the truth |")
+    with release.environments() as environments:
+        for (name, noise), loss in itertools.product(noises.items(), LOSSES):
+            old, new = (
+                means(one, given.cases, noise, loss, given.campaigns) for one in environments.values()
+            )
+            cells = " | ".join(f"{a:.0f} / {b:.0f}" for a, b in zip(old, new, strict=True))
+            print(f"| {name} | {loss:.0%} | {cells} |", flush=True)
+            shares.append(new[0] / old[0])
+    print(f"It takes {statistics.geometric_mean(shares):.2f} of the release's time.")
+    sys.exit(statistics.geometric_mean(shares) > MOST_SHARE)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 30, [Path(name) for name in sys.argv[2:]]))
+    main()

@@ -1,8 +1,10 @@
 """Run a campaign as a user does, and read from its journal where the time went."""
 
+import json
 import subprocess
 import sys
 import time
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -45,3 +47,15 @@ def times(events: list[dict[str, Any]], name: str) -> list[datetime]:
 def between(events: list[dict[str, Any]], first: str, last: str) -> float:
     """Seconds from the first event of one name to the last of another."""
     return (times(events, last)[-1] - times(events, first)[0]).total_seconds()
+
+
+def simulate(
+    environment: Mapping[str, str], described: Iterable[Mapping[str, object]]
+) -> list[dict[str, Any]]:
+    """Each as simulated_host.py takes it."""
+    command = [sys.executable, str(Path(__file__).with_name("simulated_host.py"))]
+    lines = "".join(f"{json.dumps(one)}\n" for one in described)
+    done = subprocess.run(
+        command, input=lines, env=environment, stdout=subprocess.PIPE, text=True, check=True
+    )
+    return [json.loads(line) for line in done.stdout.splitlines()]

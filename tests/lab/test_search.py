@@ -107,7 +107,9 @@ def test_settings_take_turns_in_one_boot_and_one_that_does_not_go_back_costs_a_r
     found = {
         one["variant"]: {row["name"] for row in one["settings"]} for one in report(rig.out)["differences"]
     }
-    assert found["small"] == {"/sys/kernel/mm/transparent_hugepage/enabled", "sysctl vm.swappiness"}
+    # The kernel keeps less memory free without huge pages.
+    reserve = "sysctl vm.min_free_kbytes"
+    assert found["small"] == {"/sys/kernel/mm/transparent_hugepage/enabled", "sysctl vm.swappiness", reserve}
     assert found["ticks"] == {"scheduler feature HRTICK", CLOCK}
     assert found["dirty"] == {"sysctl vm.dirty_bytes", "sysctl vm.dirty_ratio"}
 

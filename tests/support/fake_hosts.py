@@ -83,7 +83,7 @@ class FakeHosts:
         """`run` gives a run's keys, and `settings` a boot's sections. `before` starts each operation."""
         self.settings = settings or (lambda machine: {})
         self.machines, self.run, self.before = {one.name: one for one in machines}, run, before
-        self.most_held = 0
+        self.most_held, self.is_ignored = 0, lambda machine: False
 
     def start(self, parent, variants, workloads=("http",), options=AGREED, **keys):
         parent.mkdir(exist_ok=True)
@@ -196,6 +196,8 @@ class FakeControl:
         if not machine.trial:
             return Proof(state=machine.facts.state, kind="boot", reason="it panicked")
         assert machine.trial == trial
+        if self.hosts.is_ignored(machine):
+            return Proof(state=machine.facts.state, kind="state", reason="a switch did not act")
         assert not machine.sys_files, "another variant's settings are left"
         machine.sys_files = variant.files
         return self._proof("\n".join(f"{path}:{AT_BOOT}" for path in variant.files))

@@ -15,6 +15,7 @@ from patchcost_analysis.comparison.comparisons import compare_all
 from patchcost_analysis.comparison.gate import summary_rows
 from patchcost_analysis.comparison.model import Comparison
 from patchcost_analysis.comparison.remedies import Remedy, judge
+from patchcost_analysis.comparison.screening import Screening, screening_of
 from patchcost_analysis.profiles.summary import CaseProfile, summarise
 from patchcost_analysis.stats import allowances
 from patchcost_analysis.stats.grouping import grouped
@@ -79,6 +80,7 @@ class Analysis:
     ranking: tuple[attribution.Cost, ...]
     unchanged: frozenset[tuple[str, str]]  # the host classes and variants that ran in their baseline's state
     bisection: Bisection | None = None
+    screening: Screening | None = None
 
     @cached_property
     def profiles(self) -> tuple[CaseProfile, ...]:
@@ -142,6 +144,8 @@ def analyse_study(
     comparisons = [] if bisection else compare_all(study, dataset)
     emulated = bool(study.samples["emulated"].any())
     state_warnings, unchanged = checks.check_states(study)
+    screening = screening_of(study, dataset, comparisons)
+    ranked = screening.comparisons if screening else comparisons
     return Analysis(
         study=study,
         dataset=dataset,
@@ -151,9 +155,10 @@ def analyse_study(
         levels=tuple(_levels(study, dataset, comparisons)),
         noise=tuple(noise for case in dataset.cases if (noise := checks.noise(study, dataset, case))),
         left_out=tuple(_left_out(study)),
-        ranking=tuple(attribution.rank(study, comparisons)) if study.design == Design.ATTRIBUTION else (),
+        ranking=tuple(attribution.rank(study, ranked)) if study.design == Design.ATTRIBUTION else (),
         unchanged=unchanged,
         bisection=bisection,
+        screening=screening,
     )
 
 

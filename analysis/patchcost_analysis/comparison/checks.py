@@ -64,7 +64,9 @@ def flags(
                 yield f"outlier, kept: {side.name} gave {boots.mean[position]:g} in {place}"
         return
     paired = len(matched.in_variant) + matched.same_state
-    if alone := len(matched.baseline.slot) + len(matched.variant.slot) - 2 * paired:
+    # In a screening, the baseline also has the block of the pairs.
+    alone = len(matched.baseline.slot) + len(matched.variant.slot) - 2 * paired - bool(study.only_screened)
+    if alone > 0:
         yield f"boots left out because the other side of their block is missing: {alone}"
     ratios = matched.variant.logs[matched.in_variant] - matched.baseline.logs[matched.in_baseline]
     for position in diagnostics.outliers(ratios, least):

@@ -3,8 +3,10 @@
 The runner imports this, so pandas and SciPy are imported only when a look is taken.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results.folder import ResultsFolder
@@ -14,8 +16,16 @@ MOST_BLOCKS = 12
 # Little of the 5% of false alarms is spent at the looks, and most at the end. The shares add up to more,
 # since an alarm at one look is mostly one at the next too: benchmarks/early_stopping.py gives the total.
 PLAN = LookPlan(blocks=[3, 4, 5, 6, 8, 10], confidence=0.992, last_confidence=0.972)
-# The blocks are limited, so verdicts are lost if fewer runs multiply a block's variance by more than this.
+# The blocks are limited, so verdicts are lost if less effort multiplies a block's variance by more.
 _MOST_VARIANCE = 1.15
+_LENGTHS = (2 / 3, 1 / 2, 1 / 3)
+
+
+class Effort(NamedTuple):
+    """What each case gets in a trial."""
+
+    runs: int
+    length: float = 1  # of a run, as a share of the workload's own
 
 
 @dataclass(frozen=True)
@@ -44,10 +54,14 @@ def take(folder: Path, host_class: str) -> LookResult | None:
     return LookResult(blocks, decided.get(host_class, frozenset()), variance)
 
 
-def best_runs(run_variance: float | None, most: int, fixed_seconds: float, run_seconds: float) -> int:
-    """The runs in a trial that narrow the interval most in a given time."""
+def best_effort(
+    run_variance: float | None, most_runs: int, trial_seconds: Callable[[Effort], float]
+) -> Effort:
+    """The one that narrows the interval most in a given time."""
     if run_variance is None:
-        return most
-    variances = {runs: 1 + run_variance / runs for runs in range(1, most + 1)}
-    allowed = (runs for runs in variances if variances[runs] <= _MOST_VARIANCE * variances[most])
-    return min(allowed, key=lambda runs: variances[runs] * (fixed_seconds + runs * run_seconds))
+        return Effort(most_runs)
+    efforts = [*map(Effort, range(most_runs, 0, -1)), *(Effort(1, length) for length in _LENGTHS)]
+    # At worst, half a run has twice the variance of a whole one.
+    variances = {one: 1 + run_variance / (one.runs * one.length) for one in efforts}
+    allowed = (one for one in efforts if variances[one] <= _MOST_VARIANCE * variances[efforts[0]])
+    return min(allowed, key=lambda one: variances[one] * trial_seconds(one))

@@ -13,15 +13,23 @@ from patchcost_analysis.study.series import Series, gather
 
 # Runs that scatter less than this cannot be hiding the climb of a workload that is still warming up.
 _STEADY = 0.4 * LEAST_CLIMB
+# Noise of this share of a change, or of half the margin, hardly moves a verdict or a plan.
+_SHARE_OF_CHANGE = 0.1
 
 
-def _boot_variances(study: Study, series: Series, of_runs: float) -> Iterator[float]:
-    """From each variant's blocks, less what the runs add."""
+def _tolerated_variances(study: Study, series: Series, of_runs: float) -> Iterator[float]:
+    """For each variant: a boot's own, as far as its blocks show it, and at least what is of no account."""
+    margin_pct = margin_of(series.metric, series.better, study.margin_pct, study.tail_margin_pct)
     for pair in (pair for pair in study.pairs if series.boots.keys() >= set(pair)):
         a, b = (series.boots[name] for name in pair)
         _, in_a, in_b = np.intersect1d(a.slot, b.slot, return_indices=True)
-        if len(in_a) >= MIN_SAMPLES:
-            yield float((b.logs[in_b] - a.logs[in_a]).var(ddof=1) / 2 - of_runs * (1 / b.runs[in_b]).mean())
+        ratios = b.logs[in_b] - a.logs[in_a]
+        found = [(margin_pct / 200) ** 2]
+        if len(ratios):
+            found.append(float(ratios.mean() * _SHARE_OF_CHANGE) ** 2)
+        if len(ratios) >= MIN_SAMPLES:
+            found.append(float(ratios.var(ddof=1) / 2 - of_runs * (1 / b.runs[in_b]).mean()))
+        yield max(found)
 
 
 def run_variance(study: Study) -> float | None:
@@ -42,11 +50,7 @@ def run_variance(study: Study) -> float | None:
             of_runs = sum(float(boots.scatter.sum()) for boots in series.boots.values()) / repeats
             if math.sqrt(of_runs) > _STEADY and (series is case.primary or series.metric == CPU_PER_OP):
                 return None
-            # Until blocks show more, boots are taken to differ by half the margin.
-            least = (
-                margin_of(series.metric, series.better, study.margin_pct, study.tail_margin_pct) / 200
-            ) ** 2
-            if not (of_boots := max(least, min(_boot_variances(study, series, of_runs), default=0))):
+            if not (of_boots := min(_tolerated_variances(study, series, of_runs), default=0)):
                 return None
             ratios.append(of_runs / of_boots)
     return sum(ratios) / len(ratios) if ratios else None

@@ -43,7 +43,9 @@ def _hopeful(guarded: Sequence[Comparison], plan: LookPlan) -> list[Comparison]:
             return False
         last = 1 - (1 - c.confidence) * (1 - plan.last_confidence) / (1 - plan.confidence)
         chance = chance_of_verdict(c.estimate, MOST_BLOCKS, c.margin_pct, last, families[c.variant])
-        return chance < LEAST_CHANCE and loss <= LARGE_LOSS_MARGINS * c.margin_pct
+        # Where a fault of the rig could hide a cost, no number of blocks shows that there is none.
+        is_hidden = bool(c.reason) and loss <= c.margin_pct
+        return (is_hidden or chance < LEAST_CHANCE) and loss <= LARGE_LOSS_MARGINS * c.margin_pct
 
     return [c for c in guarded if not is_hopeless(c)]
 

@@ -33,6 +33,7 @@ def report_data(analysis: Analysis) -> dict[str, Any]:
         "bisection": analysis.bisection,
         "remedies": analysis.remedies,
         "ranking": analysis.ranking,
+        "overlaps": analysis.screening.overlaps if analysis.screening else (),
         "levels": analysis.levels,
         "noise": analysis.noise,
         "left_out": analysis.left_out,

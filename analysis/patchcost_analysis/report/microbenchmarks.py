@@ -5,6 +5,7 @@ from dataclasses import replace
 from patchcost_analysis.comparison import attribution
 from patchcost_analysis.comparison.analysis import Analysis
 from patchcost_analysis.comparison.model import Comparison
+from patchcost_analysis.stats.grouping import grouped
 
 
 def services_first(analysis: Analysis) -> Analysis:
@@ -19,7 +20,9 @@ def services_first(analysis: Analysis) -> Analysis:
     shown = replace(analysis, comparisons=tuple(comparisons), dataset=replace(analysis.dataset, cases=cases))
     if not analysis.ranking:
         return shown
-    ranking = attribution.rank(study, [c for group in shown.by_variant for c in leading(shown, group)])
+    ranked = analysis.screening.comparisons if analysis.screening else comparisons
+    groups = grouped(((c.host_class, c.variant), c) for c in ranked).values()
+    ranking = attribution.rank(study, [c for group in groups for c in leading(shown, group)])
     costs = (replace(cost, extra_capacity_pct=None) if cost.workload in micro else cost for cost in ranking)
     return replace(shown, ranking=tuple(costs))
 

@@ -8,7 +8,7 @@ from patchcost_analysis.comparison.wording import confidence_level
 from patchcost_analysis.document import model as doc
 from patchcost_analysis.document.words import count, listing
 from patchcost_analysis.inputs.durations import duration
-from patchcost_analysis.report import bisection, page_charts, profiles, remedies, tables, why
+from patchcost_analysis.report import bisection, overlaps, page_charts, profiles, remedies, tables, why
 from patchcost_analysis.report.findings import lead, shown_findings
 from patchcost_analysis.report.microbenchmarks import services_first
 from patchcost_analysis.study.model import CampaignRecord, Design, StateTable
@@ -92,10 +92,11 @@ def _answer(analysis: Analysis) -> Iterator[doc.Block]:
         if analysis.ranking:
             key = (
                 "Mitigations by cost. Each row shows what having the mitigation on does to the case that it "
-                "hurts most. Rows whose intervals overlap may be in either order, and the costs do not "
+                "hurts most. Rows whose intervals overlap may be in either order, and the costs need not "
                 "add up."
             )
             blocks += [tables.ranking(analysis, host_class), doc.Paragraph(key, "key")]
+            blocks += overlaps.blocks(analysis, host_class)
         elif len(analysis.study.pairs) > 3 and not analysis.remedies:
             blocks.append(tables.worst_cases(analysis, host_class))
         blocks += [

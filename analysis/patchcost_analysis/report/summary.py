@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from patchcost_analysis.comparison.analysis import Analysis
 from patchcost_analysis.document.model import Block, Callout, Document, Paragraph, Section, titled_list
-from patchcost_analysis.report import bisection, profiles, remedies, tables, why
+from patchcost_analysis.report import bisection, overlaps, profiles, remedies, tables, why
 from patchcost_analysis.report.findings import lead, shown_findings
 from patchcost_analysis.report.microbenchmarks import services_first
 from patchcost_analysis.study.model import Design, RunOutcome
@@ -37,10 +37,11 @@ def _blocks(analysis: Analysis, for_ticket: bool) -> Iterator[Block]:
     yield titled_list("Notes", analysis.study.notes)
 
 
-def _tables(analysis: Analysis) -> Iterator[Section]:
+def _tables(analysis: Analysis) -> Iterator[Block]:
     for host_class in analysis.host_classes:
         where = f" on {host_class}" if host_class else ""
         yield Section(f"Mitigations by cost{where}", [tables.ranking(analysis, host_class)])
+        yield from overlaps.blocks(analysis, host_class)
         yield Section(f"Changes{where}", [tables.summary(analysis, host_class)])
         yield Section(f"Drift{where}", [tables.drift(analysis, host_class)])
         if not analysis.comparisons or analysis.study.design == Design.AS_IT_STOOD:

@@ -84,7 +84,9 @@ class Look(Event):
     blocks: int = Field(ge=1)
     variants: list[str] = []
     workloads: list[str] = []
-    runs: int | None = Field(None, ge=1)  # for the blocks that are not begun
+    # For the blocks that are not begun.
+    runs: int | None = Field(None, ge=1)
+    length: float = Field(1, gt=0, le=1)
 
 
 class HostEvent(Event):
@@ -155,7 +157,9 @@ class TrialEvent(HostEvent):
 
 class TrialStarted(TrialEvent):
     token: str = ""
-    runs: int | None = Field(None, ge=1, le=1000)  # where a look chose them
+    # Where a look chose them.
+    runs: int | None = Field(None, ge=1, le=1000)
+    length: float = Field(1, gt=0, le=1)
 
 
 class TrialBooted(TrialEvent):

@@ -52,6 +52,7 @@ class VariantRecord(Model):
     kernel: Text = ""
     microcode: Text = ""
     exposes: list[str] = []
+    combines: list[str] = []  # in a screening: the variants whose switches it has
 
 
 class CaseRecord(Model):
@@ -132,9 +133,24 @@ class Manifest(Model):
             raise ValueError(f"the baseline {self.baseline!r} is not among the variants")
         if self.remedies_for and self.remedies_for not in self.variants:
             raise ValueError(f"`remedies_for`, {self.remedies_for!r}, is not among the variants")
+        if unknown := set(self.screened) - self.variants.keys():
+            raise ValueError(f"{min(unknown)!r}, which a variant combines, is not among the variants")
         if not self.workloads and not self.rehearse:
             raise ValueError("it has no workloads")
         return self
+
+    @property
+    def screened(self) -> list[str]:
+        """The variants that are booted in pairs."""
+        return list(dict.fromkeys(name for variant in self.variants.values() for name in variant.combines))
+
+    @property
+    def wholes(self) -> list[str]:
+        """In a screening, those that switch off all that the screened ones do."""
+        others = {self.baseline, *self.screened}
+        return [
+            name for name, one in self.variants.items() if not (name in others or one.control or one.combines)
+        ]
 
     @property
     def remedies(self) -> list[str]:

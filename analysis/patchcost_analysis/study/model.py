@@ -187,10 +187,12 @@ class Study:
     changes: tuple[HostChange, ...] = ()
     bisect: BisectRecord | None = None
     remedies_for: str = ""  # the variant whose cost the others try to win back
+    only_screened: frozenset[str] = frozenset()  # variants without blocks of their own to be compared in
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        return [(baseline, variant) for variant, baseline in self.baselines.items() if variant != baseline]
+        pairs = ((baseline, variant) for variant, baseline in self.baselines.items() if variant != baseline)
+        return [pair for pair in pairs if pair[1] not in self.only_screened]
 
     @property
     def repeatable(self) -> bool:
@@ -210,6 +212,8 @@ class Study:
             raise InputError(
                 f"{source}: a bisection compares each kernel with the one before it, not with a baseline"
             )
+        if self.only_screened and matches[0] != self.baselines[matches[0]]:
+            raise InputError(f"{source}: a screening compares its variants with its own baseline alone")
         if self.design == Design.ONE_WAY:
             if matches[0] != SIDES[0]:
                 raise InputError(f"{source}: the baseline of a one-way change is always {SIDES[0]!r}")

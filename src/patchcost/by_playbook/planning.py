@@ -32,6 +32,7 @@ def load_plain(file: Path) -> Loaded:
     runner_only = {
         "`blocks: auto`": campaign.blocks == "auto",
         "`bisect`": bool(campaign.bisect),
+        "`screen`": campaign.screen,
         "`profile`": campaign.profile,
         "a kernel's `source`": any(kernel.source for kernel in kernels),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from patchcost import workloads
-from patchcost.campaign import bisection
+from patchcost.campaign import bisection, screening
 from patchcost.campaign.model import Campaign, Kernel, Microcode, Tuning, Variant
 from patchcost.platforms import PACKAGE_SUFFIXES, sysfs
 from patchcost.support import yamlfile
@@ -152,7 +152,7 @@ def _resolved(campaign: Campaign, folder: Path) -> Campaign:
 def _cut_down(campaign: Campaign, mode: Mode) -> Campaign:
     changes: dict[str, object] = {}
     if mode.one_variant or mode.smoke:
-        changes |= {"bisect": None, "remedies_for": None}
+        changes |= {"bisect": None, "remedies_for": None, "screen": False}
     if mode.one_variant:
         blocks = 6 if campaign.blocks == "auto" else campaign.blocks
         baseline = {campaign.baseline: campaign.variants[campaign.baseline]}
@@ -185,7 +185,9 @@ def load(
             problems.append((("workloads", index), f"`{workload.name}` is used twice; give one a `name`"))
         chosen.append(workload)
     document.refuse(problems or (list(bisection.problems(campaign, chosen)) if campaign.bisect else []))
+    document.refuse(list(screening.problems(campaign)) if campaign.screen else [])
     campaign = _cut_down(campaign, mode)
+    campaign = screening.with_pairs(campaign) if campaign.screen else campaign
     campaign = _resolved(bisection.with_candidates(campaign) if campaign.bisect else campaign, folder)
     document.refuse(list(_file_problems(campaign)))
     campaign = bisection.with_subjects(campaign)

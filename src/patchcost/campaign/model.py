@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from patchcost.campaign import values
 from patchcost.platforms import PACKAGE_SUFFIXES, cmdline, switches, sysfs
@@ -269,10 +269,32 @@ class Campaign(Strict):
     )
     profile: bool = Field(False, description="Add a run of each case under perf, outside the statistics.")
     attribution: bool = Field(False, description="Rank the mitigations that the variants turn off by cost.")
+    screen: bool = Field(
+        False,
+        description="With `attribution`: boot them in pairs, then the two costliest alone for `blocks`.",
+    )
     remedies_for: values.Name | None = Field(
         None, description="A slower variant. Report how much of its loss each of the others wins back."
     )
     bisect: Bisect | None = Field(None, description="Find the kernel that brought a loss, on one target.")
+
+    # In a screening: each variant that it added → the two whose switches that has.
+    _pairs: dict[str, tuple[str, str]] = PrivateAttr({})
+
+    @property
+    def pairs(self) -> dict[str, tuple[str, str]]:
+        return self._pairs
+
+    def with_pairs(self, variants: dict[tuple[str, str], Variant]) -> Self:
+        added = {"+".join(pair): variant for pair, variant in variants.items()}
+        campaign = self.model_copy(update={"variants": self.variants | added})
+        campaign._pairs = dict(zip(added, variants, strict=True))
+        return campaign
+
+    def first_block(self, variants: Iterable[str]) -> list[str]:
+        """Those of these variants that are scheduled from the start."""
+        paired = {name for pair in self.pairs.values() for name in pair}
+        return [name for name in self.up_front(variants) if name not in paired]
 
     @property
     def max_boots(self) -> int:
@@ -286,7 +308,7 @@ class Campaign(Strict):
 
     @property
     def most_blocks(self) -> int:
-        return self.blocks if isinstance(self.blocks, int) else looks.MOST_BLOCKS
+        return self.blocks + self.screen if isinstance(self.blocks, int) else looks.MOST_BLOCKS
 
     @property
     def kernels(self) -> dict[str, Kernel]:

@@ -86,6 +86,8 @@ def check(
     if loaded.campaign.bisect:
         kernels, boots = len(names["variants"]), loaded.campaign.max_boots
         lines = [f"{file} is valid: a bisection of {kernels:,} kernels, in up to {boots} boots."]
+    elif pairs := loaded.campaign.pairs:
+        lines = [f"{file} is valid: a screening in {len(pairs)} pairs, on {', '.join(names['workloads'])}."]
     elif blocks < 3 and not smoke:
         lines.append("With fewer than 3 blocks in a host class, every verdict will be inconclusive.")
     if not inventory:

@@ -56,7 +56,7 @@ def _hosts(plan: Plan) -> Iterator[tuple[object, ...]]:
 
 def _variants(plan: Plan) -> Iterator[tuple[str, ...]]:
     for name, variant in plan.loaded.campaign.variants.items():
-        record = records.of_variant(name, variant, plan.findings.targets)
+        record = records.of_variant(name, plan.loaded.campaign, plan.findings.targets)
         settings = [
             *record.boot_args,
             *(
@@ -118,9 +118,11 @@ def _files(plan: Plan, host: Host, side: Side) -> Iterator[tuple[str, str]]:
 def _protections(plan: Plan) -> Iterator[tuple[str, tuple[str, ...]]]:
     campaign = plan.loaded.campaign
     for estimate, trials in plan.work:
-        host, boots = estimate.host, trials // len(estimate.host.variants)
+        host = estimate.host
         for name in host.variants:
-            variant = campaign.variants[name]
+            variant, boots = campaign.variants[name], trials // len(host.variants)
+            if campaign.screen:
+                boots = 1 if name in campaign.pairs else campaign.most_blocks
             length = _code(name, f"{boots} × {duration(estimate.trial)}, in {{}}")  # noqa: RUF001
             yield from ((host.name, (text, length)) for text in variant.exposes)
             if variant.remove_args:

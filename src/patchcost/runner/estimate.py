@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from patchcost.campaign import Loaded
+from patchcost.campaign import Loaded, screening
 from patchcost.preflight import Host
 from patchcost.support import paths
 from patchcost.workloads import Workload, needs
@@ -57,6 +57,7 @@ class TimeEstimate:
     pace: Pace
     # Workload → the seconds that it has taken in this campaign's trials.
     seen: Mapping[str, float]
+    block_size: int  # of the next
 
     @classmethod
     def of(cls, loaded: Loaded, host: Host, history: HostHistory | None = None) -> "TimeEstimate":
@@ -69,7 +70,10 @@ class TimeEstimate:
         if timed := [one for one in loaded.workloads if one.name in seen and one.has_set_length]:
             spare = sum(seen[one.name] - one.seconds(runs) for one in timed)
             pace = replace(pace, call=max(spare, 0) / sum(_calls(one, runs) for one in timed))
-        return cls(loaded, host, pace, seen)
+        size = len(loaded.campaign.first_block(host.variants))
+        if loaded.campaign.screen and history.last_block:
+            size = screening.confirming_block_size(loaded.campaign)
+        return cls(loaded, host, pace, seen, size)
 
     def remember(self) -> None:
         with contextlib.suppress(OSError):
@@ -103,7 +107,7 @@ class TimeEstimate:
 
     @property
     def block(self) -> float:
-        return self.trial * len(self.loaded.campaign.up_front(self.host.variants))
+        return self.trial * self.block_size
 
     @property
     def prepare(self) -> float:

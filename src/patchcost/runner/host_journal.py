@@ -3,6 +3,7 @@
 import secrets
 
 from patchcost.host.outcomes import Proof, TrialMicrocode
+from patchcost_analysis.comparison.looks import Effort
 from patchcost_analysis.inputs.errors import WorkError
 from patchcost_analysis.results import events
 from patchcost_analysis.results.events import Attempt
@@ -51,11 +52,13 @@ class HostJournal:
         self.write(events.HostRehearsed(host=self.name))
 
     def begin_attempt(
-        self, attempt: Attempt, runs: int | None = None, token: str = ""
+        self, attempt: Attempt, effort: Effort | None = None, token: str = ""
     ) -> tuple[str | None, TrialMicrocode, str]:
         """Return what to boot: the kernel's release, the microcode, and the token that marks the boot."""
         token = token or secrets.token_hex(8)
-        self.write(events.TrialStarted(**attempt._asdict(), token=token, **({"runs": runs} if runs else {})))
+        self.write(
+            events.TrialStarted(**attempt._asdict(), token=token, **(effort._asdict() if effort else {}))
+        )
         return self.history.releases.get(attempt.variant), self._microcode(attempt.variant), token
 
     def _microcode(self, variant: str) -> TrialMicrocode:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from patchcost.campaign import Loaded
+from patchcost.campaign import Loaded, screening
 from patchcost.preflight import Findings
 from patchcost.runner import dispatch, schedule
 from patchcost.runner.estimate import Pace, TimeEstimate
@@ -23,11 +23,11 @@ def make_schedule(loaded: Loaded, findings: Findings) -> ScheduleRecord:
     # A host on which only the baseline is left has nothing to compare, and is not touched.
     hosts = [host for host in findings.targets if len(host.variants) > 1 or len(campaign.variants) == 1]
     pools = dispatch.pools({host.name: (host.host_class, host.skipped) for host in hosts}, campaign.each_host)
-    blocks = (
-        0 if loaded.mode.rehearse else step_budget.END_BLOCKS if campaign.bisect else campaign.most_blocks
-    )
+    # A bisection and a screening add theirs as they go.
+    blocks = step_budget.END_BLOCKS if campaign.bisect else 1 if campaign.screen else campaign.most_blocks
+    blocks *= not loaded.mode.rehearse
     order = schedule.make(
-        {host.name: loaded.boots(campaign.up_front(host.variants)) for host in hosts}, pools, blocks, seed
+        {host.name: loaded.boots(campaign.first_block(host.variants)) for host in hosts}, pools, blocks, seed
     )
     return ScheduleRecord(seed=seed, hosts=order)
 
@@ -41,14 +41,16 @@ class Plan:
 
     @classmethod
     def of(cls, loaded: Loaded, findings: Findings, order: Schedule, done: Replay | None = None) -> "Plan":
-        """Less what `done` has ended. A bisection counts as its whole budget."""
+        """Less what `done` has ended. Trials yet to be chosen count too, a bisection's in full."""
         done, campaign = done or Replay(), loaded.campaign
         trials = {}
         for host in (host for host in order if host in findings.hosts):
             left = len(schedule.left(order, host, done))
-            trials[host] = (
-                campaign.max_boots - len(schedule.trials(order, host)) + left if campaign.bisect else left
-            )
+            if campaign.bisect:
+                left += campaign.max_boots - len(schedule.trials(order, host))
+            elif campaign.screen and len(order[host]) == 1 and campaign.pairs.keys() & order[host][0]:
+                left += (campaign.most_blocks - 1) * screening.confirming_block_size(campaign)
+            trials[host] = left
         return cls(loaded, findings, trials)
 
     @property

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from patchcost.campaign import Loaded, Mode, Variant, load
+from patchcost.campaign import Campaign, Loaded, Mode, load
 from patchcost.preflight import Findings, Host
 from patchcost.support import outputs
 from patchcost.workloads import Workload
@@ -54,13 +54,15 @@ def _of_workload(workload: Workload) -> models.WorkloadRecord:
     )
 
 
-def of_variant(name: str, variant: Variant, targets: Sequence[Host]) -> models.VariantRecord:
+def of_variant(name: str, campaign: Campaign, targets: Sequence[Host]) -> models.VariantRecord:
+    variant = campaign.variants[name]
     return models.VariantRecord(
         **variant.model_dump(include={"boot_args", "remove_args", "sysctl", "control", "description"}),
         sysfs=variant.sys_files,
         kernel=", ".join(dict.fromkeys(host.kernels[name].label for host in targets if name in host.kernels)),
         microcode=variant.microcode.label if variant.microcode else "",
         exposes=variant.exposes,
+        **({"combines": list(campaign.pairs[name])} if name in campaign.pairs else {}),
     )
 
 
@@ -98,7 +100,7 @@ def create(
         margin_pct=campaign.margin,
         blocks=campaign.most_blocks,
         tuning=models.TuningRecord(**campaign.tuning.model_dump(exclude_none=True)),
-        variants={name: of_variant(name, variant, targets) for name, variant in campaign.variants.items()},
+        variants={name: of_variant(name, campaign, targets) for name in campaign.variants},
         workloads={workload.name: _of_workload(workload) for workload in loaded.workloads},
         **campaign.model_dump(include={"name", "boot", "baseline", "runs", "attribution", "profile"}),
         **({"bisect": {"metric": bisect.metric, "max_boots": campaign.max_boots}} if bisect else {}),

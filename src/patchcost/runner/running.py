@@ -10,6 +10,7 @@ from patchcost.preflight import Findings
 from patchcost.runner import dispatch, plan, records, signals
 from patchcost.runner.bisecting import Bisecting
 from patchcost.runner.campaign_run import CampaignRun
+from patchcost.runner.confirming import Confirming
 from patchcost.runner.deadline import Deadline
 from patchcost.runner.dispatch import Dispatcher, Planner
 from patchcost.runner.fleet import Fleet
@@ -79,7 +80,7 @@ def run_campaign(
         for name in absent:
             dispatcher.retire(name)
         problems = Fleet(
-            run, hosts, dispatcher, [EarlyStopping(run), Bisecting(run), *options.planners]
+            run, hosts, dispatcher, [EarlyStopping(run), Bisecting(run), Confirming(run), *options.planners]
         ).run()
     problems = [f"{name}: it could not be reached" for name in absent] + problems
     return _finish(run, sum(dispatcher.left().values()), problems, restore, resume)

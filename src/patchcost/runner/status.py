@@ -61,8 +61,8 @@ def read(results: ResultsFolder) -> CampaignStatus:
     name, replay, order = results.manifest.name, results.replay(), results.schedule.hosts
     hosts = [_of_host(host, order, replay) for host in dict.fromkeys([*order, *replay.hosts])]
     done = all(host.finished + host.failed == host.trials and host.restored for host in hosts)
-    # A bisection schedules its trials as it goes.
-    done &= replay.is_finished or not results.manifest.bisect
+    # These schedule their trials as they go.
+    done &= replay.is_finished or not (results.manifest.bisect or results.manifest.screened)
     return CampaignStatus(
         name=name,
         state="running" if journal.in_use(results.path) else "finished" if done else "stopped",

@@ -2,9 +2,11 @@
 
 import threading
 
+from patchcost.runner import sizing
 from patchcost.runner.campaign_run import CampaignRun
 from patchcost.runner.dispatch import Dispatcher
 from patchcost_analysis.comparison import looks
+from patchcost_analysis.comparison.looks import Effort
 from patchcost_analysis.document.words import count
 from patchcost_analysis.results import events
 
@@ -13,10 +15,16 @@ def last_look(run: CampaignRun, host: str) -> events.Look | None:
     return next(reversed(run.journal.of_class(run.host_class(host), events.Look)), None)
 
 
-def runs_for(run: CampaignRun, host: str, block: int) -> int | None:
-    """None for the campaign's own number. The trials of a block have the same."""
-    begun = (one.runs for one in run.journal.host(host).of(events.TrialStarted) if one.block == block)
-    return next(begun, look.runs if (look := last_look(run, host)) else None)
+def effort_for(run: CampaignRun, host: str, block: int) -> Effort | None:
+    """None for the campaign's own. The trials of a block have the same."""
+    begun = (one for one in run.journal.host(host).of(events.TrialStarted) if one.block == block)
+    chosen = next(begun, None) or last_look(run, host)
+    return Effort(chosen.runs, chosen.length) if chosen and chosen.runs else None
+
+
+def _describe(effort: Effort) -> str:
+    shorter = f", cut to {effort.length:.0%} of its length where that can be done" * (effort.length < 1)
+    return f" Later boots get {count(effort.runs, 'run')}{shorter}."
 
 
 class EarlyStopping:
@@ -44,19 +52,27 @@ class EarlyStopping:
         planned = {name for one in run.reachable_classmates(host) for name in one.variants}
         others = [name for name in campaign.variants if name in planned and name != campaign.baseline]
         workloads = [workload.name for workload in run.loaded.workloads]
-        fixed = run.estimate(host).before_trial + sum(one.seconds(0) for one in run.loaded.workloads)
-        each = sum(one.seconds(1) - one.seconds(0) for one in run.loaded.workloads)
-        earlier = last.runs if (last := last_look(run, host)) else None
+        dropped = [w for w in workloads if all((v, w) in seen.decided for v in others)]
+        left = [sizing.as_sized(run, host, one) for one in run.loaded.workloads if one.name not in dropped]
+        before_trial = run.estimate(host).before_trial
+
+        def trial_seconds(effort: Effort) -> float:
+            return before_trial + sum(one.at_length(effort.length).seconds(effort.runs) for one in left)
+
+        effort = looks.best_effort(seen.run_variance, campaign.runs, trial_seconds)
+        earlier = (
+            Effort(last.runs or 0, last.length) if (last := last_look(run, host)) else Effort(campaign.runs)
+        )
         look = events.Look(
-            runs=looks.best_runs(seen.run_variance, campaign.runs, fixed, each),
+            **effort._asdict(),
             host_class=host_class,
             blocks=seen.blocks,
             variants=[v for v in others if all((v, w) in seen.decided for w in workloads)],
-            workloads=[w for w in workloads if all((v, w) in seen.decided for v in others)],
+            workloads=dropped,
         )
         run.journal.write(look)
         decided = ", ".join([*look.variants, *look.workloads]) or "nothing"
-        runs = f" Later boots get {count(look.runs or 0, 'run')}." * (look.runs != (earlier or campaign.runs))
+        runs = _describe(effort) * (effort != earlier and bool(left))
         if seen.blocks > 1 or runs:
             run.progress.say(f"After {count(seen.blocks, 'block')}, decided: {decided}.{runs} ({host_class})")
         return look

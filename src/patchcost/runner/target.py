@@ -134,7 +134,7 @@ class Target:
         steps, name, running, self._running = self._steps, attempt.variant, self._running, None
         shared = running.token if running and running.hand_over(steps, attempt) else ""
         release, microcode, token = steps.begin_attempt(
-            attempt, stopping.runs_for(self._run, self.name, attempt.block), shared
+            attempt, stopping.effort_for(self._run, self.name, attempt.block), shared
         )
         steps.doing(f"{'booting' if steps.reboots and not shared else 'reading the state for'} {name}")
         try:
@@ -154,7 +154,7 @@ class Target:
             steps.fail_attempt(attempt, FailureKind.LOST, "the host rebooted between two trials of one boot")
         elif steps.judge_boot(attempt, proof):
             self._running = RunningBoot(attempt, token, proof)
-        return self._running and proof.state.boot_id
+        return proof.state.boot_id if self._running else None
 
     def _wait_for_lost_host(self, attempt: Attempt, when: str) -> None:
         self._steps.fail_attempt(attempt, FailureKind.LOST, f"the host went away {when}")
@@ -163,10 +163,10 @@ class Target:
     def _drive(self, step: str, attempt: Attempt, boot_id: str, workload: Workload) -> HostError | None:
         doing = f"{'profiling' if step == 'profile' else 'measuring'} {workload.name} on {attempt.variant}"
         sized, output = sizing.as_sized(self._run, self.name, workload), self._run.results.trial_path(attempt)
-        runs = stopping.runs_for(self._run, self.name, attempt.block) or self._campaign.runs
-        return self._steps.measure(
-            step, doing, sized, output, (attempt, boot_id), 1 if step == "profile" else runs
-        )
+        runs, length = stopping.effort_for(self._run, self.name, attempt.block) or (self._campaign.runs, 1)
+        if step == "profile":
+            runs, length = 1, 1
+        return self._steps.measure(step, doing, sized.at_length(length), output, (attempt, boot_id), runs)
 
     def _measure(self, attempt: Attempt, boot_id: str, workload: Workload) -> bool:
         """Whether the host is still in the trial's boot afterwards."""

@@ -1,6 +1,7 @@
 """A campaign that turns off, one at a time, the mitigations active on the targets."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import yaml
@@ -8,6 +9,7 @@ import yaml
 from patchcost.ansible import inspection
 from patchcost.ansible.running import Playbooks
 from patchcost.boot import proof
+from patchcost.campaign.screening import FEWEST_MITIGATIONS
 from patchcost.host.facts import Facts
 from patchcost.platforms import mitigations, switches
 from patchcost.platforms.mitigations import Mitigation
@@ -90,13 +92,16 @@ def campaign(playbooks: Playbooks) -> str:
         hosts.append(Facts(report["facts"]))
     has_load_host = any(report["loadgen"] for report in outcome.reports.values())
     variants = attribution_variants(hosts)
+    # A screening has one target of each class to itself, and three would share the single boots sooner.
+    is_large_class = max(Counter(facts.host_class for facts in hosts).values()) >= 3
+    screens = len(variants) - 2 >= FEWEST_MITIGATIONS and not is_large_class
     keys = {
         "name": "Mitigations",
         "attribution": True,
         "baseline": next(iter(variants)),
         "variants": variants,
         "workloads": ["syscall", "http", "redis", "fio"] if has_load_host else ["syscall", "fio"],
-        "blocks": 6,
+        **({"screen": True, "blocks": 3} if screens else {"blocks": 6}),
         "runs": 1,
     }
     return _HEADER + yaml.safe_dump(keys, sort_keys=False, default_flow_style=None)

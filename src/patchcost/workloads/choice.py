@@ -123,7 +123,7 @@ def choose(
     _locate_files(definition, chosen, beside or Path.cwd())
     unsized = tuple(key for key in definition.sizing if key not in stated)
     workload = _with_working_defaults(
-        Workload(name or use, folders[use], definition, chosen, unsized), document
+        Workload(name or use, folders[use], definition, chosen, unsized, "seconds" in stated), document
     )
     if broken := _render_everything(workload, document):
         raise ChoiceError([(("params",), message) for message in broken])

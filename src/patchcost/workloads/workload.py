@@ -11,7 +11,7 @@ from patchcost.workloads import catalogue, templates
 from patchcost.workloads.artifacts import Source
 from patchcost.workloads.model import Definition, Side, Tool
 
-_PROBE_SECONDS = 4
+_PROBE_SECONDS, _SHORTEST_SECONDS = 4, 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Workload:
     params: dict[str, Any]
     # The parameters that nobody gave, and that are to be sized from the hosts.
     unsized: tuple[str, ...] = ()
+    is_length_given: bool = False
 
     def with_params(self, params: Mapping[str, Any]) -> "Workload":
         return replace(self, params={**self.params, **params})
@@ -132,6 +133,15 @@ class Workload:
         """For that run. The warm-up stays, since a cold server asks less of its client."""
         seconds = min(self.params["seconds"], _PROBE_SECONDS)
         return self.with_params({"seconds": seconds, "cases": ",".join(self._timed_cases)})
+
+    def at_length(self, share: float) -> "Workload":
+        """With shorter runs, unless the campaign set their length, or their figures need all of it."""
+        seconds = max(_SHORTEST_SECONDS, round(self.params["seconds"] * share))
+        if seconds >= self.params["seconds"] or self.is_length_given or not self.has_set_length:
+            return self
+        # A light load takes long to give enough CPU time and enough requests for a percentile.
+        shorter = self.with_params({"seconds": seconds})
+        return self if shorter.broken_rules or any(map(self.rate, self.cases)) else shorter
 
     def seconds(self, runs: int) -> float:
         """The time under load in one trial."""

@@ -31,6 +31,8 @@ def test_a_dead_host_s_blocks_move_and_no_more_hosts_are_out_than_allowed(tmp_pa
 
 def test_auto_stops_at_the_first_look_and_a_deadline_leaves_the_rest_for_resume(tmp_path, start):
     fleet, out = start(1), tmp_path / "out"
+    # Time that this machine's hypervisor steals would count as a fault of the rig.
+    fleet.hosts["target-1"].run("cat /proc/stat >/run/stat; mount --bind /run/stat /proc/stat")
     steady = own(tmp_path, "echo rate $((100000 + $(od -An -N1 -tu1 /dev/urandom)))")
     command = words(tmp_path, fleet, TWINS, steady, blocks="auto")
     assert "not even one block fits" in patchcost(*command, "--deadline", "1s", status=1).stderr

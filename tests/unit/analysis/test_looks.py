@@ -13,7 +13,7 @@ from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.study.model import Study
 from patchcost_analysis.study.samples.table import Sample, frame_of
-from support.results import Campaign, primary
+from support.results import Campaign, primary, proc
 
 CLASS = "2 x Xeon E5-2680 v4, Debian 12"
 
@@ -185,8 +185,25 @@ def test_a_case_is_given_up_only_if_it_has_little_chance_and_rules_a_large_loss_
 
 
 @pytest.mark.parametrize(
-    ("variance", "boot_seconds", "runs"),
-    [(0.1, 240, 1), (1, 240, 2), (1, 2400, 3), (4, 240, 3), (None, 1, 3)],
+    ("variance", "boot_seconds", "runs", "length"),
+    [
+        (0.01, 240, 1, 1 / 3),
+        (0.1, 240, 1, 2 / 3),
+        (0.1, 2400, 1, 1),
+        (1, 240, 2, 1),
+        (1, 2400, 3, 1),
+        (None, 1, 3, 1),
+    ],
 )
-def test_runs_go_where_they_narrow_the_interval_most(variance, boot_seconds, runs):
-    assert looks.best_runs(variance, 3, boot_seconds, 240) == runs
+def test_runs_go_where_they_narrow_the_interval_most(variance, boot_seconds, runs, length):
+    assert looks.best_effort(variance, 3, lambda one: boot_seconds + 240 * one.runs * one.length) == (
+        runs,
+        length,
+    )
+
+
+def test_a_case_that_a_fault_of_the_rig_keeps_open_is_given_up(tmp_path):
+    campaign = auto(tmp_path, {"nopti": 1, "pti": 1}, plan=looks.PLAN.to_json(), noise=0.0005)
+    play(campaign, range(1, 4), target_after=proc(110, 400, 500, 600, softirq=100, steal=400))
+    assert looks.take(tmp_path, CLASS).decided == {("pti", "http")}
+    assert "stole" in primary(comparison.analyse(tmp_path)).rig_fault

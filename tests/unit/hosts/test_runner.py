@@ -13,11 +13,12 @@ from dataclasses import replace
 import pytest
 
 from patchcost.runner import signals, status
+from patchcost.workloads import choose
 from patchcost_analysis.comparison import analyse
 from patchcost_analysis.results import events, store
 from patchcost_analysis.results.folder import ResultsFolder, read_state, run_files
 from patchcost_analysis.results.journal import Journal
-from support.fake_hosts import AGREED, ATOMIC, FakeHosts, failure, rack
+from support.fake_hosts import AGREED, ATOMIC, FakeHosts, failure, rack, usual_run
 from support.results import Campaign, primary
 from support.rig import PTI
 
@@ -189,6 +190,33 @@ def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_mis
     analysis = analyse(tmp_path / "out")
     assert not analysis.warnings
     assert bool(analysis.left_out) == (first_run != 1)
+
+
+@pytest.mark.parametrize(
+    ("params", "later"),
+    [({}, 10), ({"seconds": 30}, 30)],
+    ids=["the workload's own length", "a given length"],
+)
+def test_blocks_auto_shortens_steady_runs_alike_in_a_block(tmp_path, params, later):
+    lengths = {}
+
+    def run(machine, workload):
+        lengths[machine.boots] = workload.params["seconds"]
+        return usual_run(machine, workload)
+
+    workloads = [{"use": "http", "params": {"cases": "json", **params}}]
+    assert FakeHosts(rack(1), run).start(tmp_path, PTI, workloads, blocks="auto", runs=3) == []
+    assert [lengths[boot] for boot in range(2, 8)] == [30, 30, *[later] * 4]
+    assert primary(analyse(tmp_path / "out")).verdict == "worse"
+
+
+def test_runs_are_not_shortened_against_a_workloads_rules_or_at_a_fixed_rate():
+    chosen = [
+        choose("redis", {"threads": 1}),
+        choose("redis", {"threads": 2}),
+        choose("postgres", {"rate": 50}),
+    ]
+    assert [one.at_length(0.5).params["seconds"] / one.params["seconds"] for one in chosen] == [0.5, 1, 1]
 
 
 def test_two_threads_can_write_one_file_at_once(tmp_path, monkeypatch):

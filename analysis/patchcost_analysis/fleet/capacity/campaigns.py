@@ -202,6 +202,8 @@ def _pair_in(path: Path, study: Study, given: str | None) -> tuple[str, str]:
         cause = f"no variant is named {given!r}"
         if given in study.baselines:
             cause = f"{given} is the baseline, unless --baseline names what the fleet runs today"
+        if given in study.only_screened:
+            cause = f"{given} was only screened, and a plan takes blocks of its own"
     if len(matches) != 1:
         raise InputError(f"{path}: {cause}; --variant can be one of: {', '.join(names)}")
     return matches[0], study.baselines[matches[0]]

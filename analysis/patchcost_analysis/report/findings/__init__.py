@@ -53,7 +53,7 @@ def _finding(analysis: Analysis, group: list[Comparison]) -> Finding:
 
 def lead(analysis: Analysis) -> list[str]:
     """Sentences that stand before the findings, where the findings alone do not give the answer."""
-    if not analysis.comparisons and not analysis.bisection:
+    if not (analysis.comparisons or analysis.bisection or analysis.screening):
         variant = next(iter(analysis.study.baselines))
         if not analysis.levels:
             return [f"No run of {variant} was valid, so there is no figure."]

@@ -24,7 +24,7 @@ def advice(v: VariantOutcomes) -> str:
         return "Do not roll it out on this evidence. Fix the cause and measure again."
     if v.control:
         differs = v.by["worse"] or v.by["better"]
-        return "A control should not differ. Check the rig before using any figure." if differs else ""
+        return "A control should not differ. Check the rig before using any figure." if differs else fix_rig
     if v.name == v.study.remedies_for:
         return ""
     if v.analysis.emulated:

@@ -32,7 +32,7 @@ def details(v: VariantOutcomes) -> Iterator[str]:
     if (calm := v.by["within-margin"]) and v.outcome != "within-margin":
         metrics = listing(list(dict.fromkeys(in_words(c.metric) for c in calm)))
         yield f"Within {wording.margins(calm)} in {metrics}: {case_names(calm)}."
-    if v.by["inconclusive"] and not v.control and not v.study.smoke:
+    if v.by["inconclusive"] and (not v.control or v.rig_faults) and not v.study.smoke:
         yield _doubt(v, v.by["inconclusive"])
     if v.other_doubts and not v.control:
         c = v.other_doubts[0]

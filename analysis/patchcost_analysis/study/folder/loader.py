@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product, takewhile
 from pathlib import Path
 
@@ -76,6 +76,7 @@ def load_folder(folder: Path, host_class: str | None = None, *, at_look: bool = 
         boots=tuple(loader.proven_boots()),
         bisect=loader.bisect_record() if manifest.bisect else None,
         remedies_for=manifest.remedies_for,
+        only_screened=loader.only_screened,
     )
 
 
@@ -98,6 +99,17 @@ class _Outline:
         self.classes = {name: host.host_class for name, host in self.hosts.items()}
         self.turns = completion_order(self.replay, self.schedule.hosts, self.classes)
         self.drops = Drops(self.replay if self.manifest.looks else Replay(), self.classes)
+
+    @cached_property
+    def only_screened(self) -> frozenset[str]:
+        variants = self.manifest.variants
+        if not self.manifest.screened:
+            return frozenset()
+        pairs = {name for name, variant in variants.items() if variant.combines}
+        blocks = (block for own in self.schedule.hosts.values() for block in own)
+        alone = {name for block in blocks if pairs.isdisjoint(block) for name in block}
+        skipped = {name for host in self.hosts.values() for name in host.skipped} - pairs
+        return frozenset(variants.keys() - alone - skipped - {self.manifest.baseline})
 
     def replaced_blocks(self) -> set[tuple[str, int]]:
         """Those that a failed host left half done, in a class that has all its blocks even so."""
@@ -271,8 +283,11 @@ class _Loader(_Outline):
                 f"The campaign was free to stop at its looks (after {points} blocks), so its intervals are "
                 f"widened to {levels}, which keeps false alarms to 5%."
             )
-        if min(self.drops.runs.values(), default=manifest.runs) < manifest.runs:
-            yield "Later boots had fewer runs, since more would have cost more time than they saved."
+        if any(
+            (one.runs or manifest.runs) * one.length < manifest.runs
+            for one in self.replay.of(events.TrialStarted)
+        ):
+            yield "Later boots had fewer or shorter runs, since more would not have been worth the time."
         if len(manifest.remedies) > 1:
             yield f"Each remedy's intervals allow for picking the best of {len(manifest.remedies)}."
         if tuning := str(manifest.tuning):
@@ -318,7 +333,10 @@ class _Loader(_Outline):
     def state_tables(self) -> Iterator[StateTable]:
         for host_class, own in grouped((self.classes[boot.host], boot) for boot in self.states).items():
             boots = grouped((boot.variant, self.states[boot]) for boot in own)
-            if ordered := {variant: boots[variant] for variant in self.manifest.variants if variant in boots}:
+            shown = (
+                name for name in self.manifest.variants if name in boots and name not in self.only_screened
+            )
+            if ordered := {variant: boots[variant] for variant in shown}:
                 yield state_table(host_class, ordered)
 
     def profile_plans(self) -> Iterator[model.ProfilePlan]:
