@@ -165,6 +165,27 @@ def test_a_kernel_installed_later_does_not_take_the_way_back(disk, layout):
     assert disk(layout, (PENDING, RUNNING), [SAVED[layout]], pin).start() == NORMAL
 
 
+def test_red_hats_conditional_default_is_not_taken_for_the_default(disk):
+    """`set default=1` names the running kernel here, but a healthy host never reaches that line."""
+    releases = ("5.14.0-162.el9.x86_64", RUNNING)
+    env = [f"saved_entry=id-{releases[0]}", "boot_success=1"]
+    assert disk(red_hat, releases, env, "").start().startswith(releases[0])
+    grub = grub_on(red_hat, releases, env)
+    assert disk(red_hat, releases, env, grub.setup(installs=False)["PIN"]).start() == NORMAL
+    assert not grub.boots_normal_kernel()
+
+
+def test_a_shared_id_that_names_another_kernel_is_no_obstacle(disk):
+    def named_for_the_first_installed(*releases):
+        config, bls, functions = centos_7(*releases)
+        return config.replace(f"gnulinux-{RUNNING}", "gnulinux-5.14.0-1.el9.x86_64"), bls, functions
+
+    layout = named_for_the_first_installed
+    grub = grub_on(layout, (RUNNING, "5.14.0-1.el9.x86_64"), [])
+    assert grub.problems(installs=True) == []
+    assert disk(layout, (PENDING, RUNNING), [], grub.setup(installs=True)["PIN"]).start() == NORMAL
+
+
 def test_red_hats_count_of_failed_boots_does_not_take_the_way_back(disk):
     releases, env = (RUNNING, "5.14.0-1.el9.x86_64"), ["boot_counter=0", "boot_success=0"]
     assert disk(red_hat, releases, env, "").start().startswith(releases[1])

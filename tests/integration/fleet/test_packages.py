@@ -120,7 +120,7 @@ def test_a_profile_says_why_perf_could_not_be_installed(tmp_path, fleet, host):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["kernel", "kernel-rt", "kernel-debug"])
+@pytest.mark.parametrize("name", ["kernel", "kernel-rt", "kernel-64k", "kernel-debug"])
 def test_an_rpm_kernel_goes_with_all_that_it_brought_and_nothing_else(tmp_path, fleet, host, name):
     dnf = Dnf(host)
     dnf.offer("kernel-tools", "5.1")

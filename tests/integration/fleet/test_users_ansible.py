@@ -85,6 +85,15 @@ def test_sudo_that_requires_a_terminal(tmp_path, start, password):
     assert host.run("ls /tmp /var/lib | grep -c -e '^tmp\\.' -e patchcost || true").strip() == "0"
 
 
+@pytest.mark.parametrize("name", ["campaign.yml", "out/manifest.json"])
+def test_a_campaign_that_could_run_does_not_write_its_report_over_its_own_files(tmp_path, start, name):
+    command = words(tmp_path, start(1), {"now": {}}, own(tmp_path, "echo rate 5"))
+    before = (tmp_path / "campaign.yml").read_text()
+    assert name in patchcost(*command, "--report", tmp_path / name, status=2).stderr
+    assert (tmp_path / "campaign.yml").read_text() == before
+    assert not (tmp_path / "out").exists()
+
+
 def started_with(mark):
     """The command lines of the processes that have the mark in their environment."""
     found = []
