@@ -22,18 +22,22 @@ def write(folder: Path, **keys: object) -> Path:
     return path
 
 
-def patchcost(*words: object) -> tuple[float, str]:
+def patchcost(*words: object, environment: Mapping[str, str] | None = None) -> tuple[float, str]:
     """The seconds that it took, and what it printed."""
     began = time.monotonic()
     command = [sys.executable, "-m", "patchcost", *map(str, words)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=environment)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
     return time.monotonic() - began, done.stdout
 
 
-def run(campaign: Path, inventory: Path, out: Path, *flags: str) -> tuple[float, list[dict[str, Any]]]:
-    seconds, _ = patchcost("run", campaign, "-i", inventory, "--out", out, "--yes", *flags)
+def run(
+    campaign: Path, inventory: Path, out: Path, *flags: str, environment: Mapping[str, str] | None = None
+) -> tuple[float, list[dict[str, Any]]]:
+    seconds, _ = patchcost(
+        "run", campaign, "-i", inventory, "--out", out, "--yes", *flags, environment=environment
+    )
     events = read_journal(out)
     if failed := [event for event in events if event["event"].endswith("-failed")]:
         sys.exit(f"the campaign did not run cleanly: {failed[0]}")

@@ -1,4 +1,4 @@
-"""A trial three ways, in turn on one lab guest: patchcost, a bare SSH loop, and an admin's playbook."""
+"""A trial four ways in turn, on one guest: today, the release, a bare SSH loop, an admin's playbook."""
 
 import argparse
 import json
@@ -17,10 +17,11 @@ from pathlib import Path
 from typing import Any
 
 import campaigns
+import release
 
 from patchcost.lab import guests, inventory, qemu
 
-TARGET = 1.25
+TARGET = 1.10
 STEPS = ("Reboot", "Wait", "Read the state", "Start", "Check", "Warm up", "Run", "Read the target", "Stop")
 RIVALS = Path(__file__).with_name("rivals")
 
@@ -100,41 +101,55 @@ def _profile(out: Path, events: list[dict[str, Any]]) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=int, default=5, help="the length of each of a trial's four runs")
     given = parser.parse_args()
     rounds: list[dict[str, float]] = []
-    profiles: list[Counter[str]] = []
-    with tempfile.TemporaryDirectory() as name, guests.temporary(guests.Shape(), print) as lab:
+    profiles: dict[str, list[Counter[str]]] = {"today": [], "release": []}
+    with (
+        tempfile.TemporaryDirectory() as name,
+        guests.temporary(guests.Shape(), print) as lab,
+        release.environments() as environments,
+    ):
         scratch = Path(name)
         file = campaigns.write(scratch, workloads=_workloads(given.seconds), blocks=1)
+
+        def trial(version: str) -> tuple[Path, list[dict[str, Any]]]:
+            out = scratch / f"{version}-{len(rounds)}"
+            # The rivals need the tools too. The release leaves them anyway.
+            flags = ["--baseline-only", *["--keep-packages"] * (version == "today")]
+            _, events = campaigns.run(file, lab.inventory, out, *flags, environment=environments[version])
+            profiles[version].append(_profile(out, events))
+            return out, events
+
         for number in range(given.rounds):
             _, printed = campaigns.patchcost(
                 "check", file, "-i", lab.inventory, "--baseline-only", "--format", "json"
             )
-            out = scratch / str(number)
-            _, events = campaigns.run(file, lab.inventory, out, "--baseline-only")
-            profiles.append(_profile(out, events))
+            out, events = trial("today")
+            figures = _rivals(lab, scratch, given.seconds, _redis_seconds(out))
+            trial("release")
             rounds.append(
                 {
-                    "patchcost": campaigns.between(events, "trial-started", "trial-finished"),
-                    **_rivals(lab, scratch, given.seconds, _redis_seconds(out)),
+                    **{version: own[-1].total() for version, own in profiles.items()},
+                    **figures,
                     "prepare": campaigns.between(events, "campaign-started", "trial-started"),
                     "restore": campaigns.between(events, "trial-finished", "campaign-finished"),
                     "campaign": campaigns.between(events, "campaign-started", "campaign-finished"),
                     "estimate": json.loads(printed)["estimate_seconds"],
                 }
             )
-            figures = (f"{key} {value:.1f} s" for key, value in rounds[-1].items())
-            print(f"round {number + 1}:", ", ".join(figures), flush=True)
-    for step in profiles[0]:
-        print(f"{statistics.median(profile[step] for profile in profiles):6.1f} s  {step}")
-    ratio, theirs = (
-        statistics.median(one[way] / one["floor"] for one in rounds) for way in ("patchcost", "playbook")
-    )
-    print(f"the admin's playbook: {theirs:.2f} times the floor")
-    print(f"overhead ratio: {ratio:.2f}")
-    sys.exit(ratio > TARGET)
+            shown = (f"{key} {value:.1f} s" for key, value in rounds[-1].items())
+            print(f"round {number + 1}:", ", ".join(shown), flush=True)
+    print(" today  release")
+    for step in profiles["today"][0]:
+        print(*(f"{statistics.median(one[step] for one in own):6.1f} s" for own in profiles.values()), step)
+    ratios = {
+        way: sorted(one[way] / one["floor"] for one in rounds) for way in ("playbook", "release", "today")
+    }
+    for way, own in ratios.items():
+        print(f"{way}: {statistics.median(own):.2f} times the floor ({own[0]:.2f} to {own[-1]:.2f})")
+    sys.exit(statistics.median(ratios["today"]) > TARGET)
 
 
 if __name__ == "__main__":

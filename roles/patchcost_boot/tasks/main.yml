@@ -5,6 +5,7 @@
     with: "{{ boot_plan.variables | combine({'PROTECTED': patchcost_protected}) }}"
   when: boot_plan.script | length > 0 and not boot_is_shared
   register: boot_rebooted
+  tags: [reboot]
 
 - name: Wait for the boot
   patchcost.core.wait:
@@ -14,6 +15,7 @@
     grace: "{{ boot_timeouts.grace }}"
   when: boot_rebooted is not skipped
   register: boot_waited
+  tags: [reboot]
 
 - name: Read the state
   patchcost.core.script:

@@ -1,7 +1,7 @@
 ---
 boot_plan: "{{ patchcost_facts | patchcost.core.boot_plan(patchcost_boot, boot_variant, boot_token, patchcost_protected, boot_microcode, boot_tuning) }}"
 boot_setup: "{{ patchcost_facts | patchcost.core.boot_setup(patchcost_boot, boot_installs, patchcost_protected) }}"
-boot_verdict: "{{ boot_state.sections | patchcost.core.boot_verdict(boot_plan, boot_variant, boot_tuning, boot_waited, patchcost_site) }}"
+boot_verdict: "{{ boot_state.sections | patchcost.core.boot_verdict(boot_plan, boot_variant, boot_tuning, boot_waited | default({}), patchcost_site) }}"
 boot_libraries: [quiet/quiet-lib.sh, facts/settings-lib.sh, write-lib.sh]
 boot_reading: [quiet/settle.sh, facts/state.sh, facts/settings.sh]
 boot_settle_variables:

@@ -18,6 +18,7 @@
     patchcost_kernels: "{{ campaign_needs.patchcost_kernels }}"
     patchcost_boot: "{{ campaign_needs.patchcost_boot }}"
     facts_sysctls: "{{ campaign_needs.facts_sysctls }}"
+    facts_sysfs: "{{ campaign_needs.facts_sysfs }}"
   when: inventory_hostname in campaign_targets + campaign_load_hosts
 
 - name: Judge the hosts, and start the results folder  # noqa: run-once[task]

@@ -1,23 +1,9 @@
 ---
-- name: Look up the kernel packages
-  patchcost.core.script:
-    src: "{{ patchcost_package_scripts + ['kernel/describe-package.sh'] }}"
-    with: {NAMES: "{{ preflight_packages }}"}
-    read_only: true
-    privileged: false
+- name: Look up the kernels
+  ansible.builtin.include_tasks: kernels.yml
   vars:
     preflight_packages: "{{ patchcost_kernels | map(attribute='package', default='') | select | list }}"
   when: preflight_packages | length > 0 and patchcost_package_scripts | length > 0
-  register: preflight_lookup
-
-- name: Have the package manager put the kernels in order
-  patchcost.core.script:
-    src: "{{ patchcost_package_scripts + ['release-order.sh'] }}"
-    with: {RELEASES: "{{ patchcost_facts | combine(preflight_lookup.sections) | patchcost.core.releases_to_order }}"}
-    read_only: true
-    privileged: false
-  when: preflight_lookup.sections | default({}) | intersect(['package latest', 'package every-version']) | length > 0
-  register: preflight_order
 
 - name: Look up the workloads' packages
   patchcost.core.script:
@@ -83,8 +69,9 @@
   vars:
     preflight_power_cycle: "{{ patchcost_power_cycle if preflight_target and patchcost_boot != 'none' else '' }}"
     preflight_facts: "{{ patchcost_facts | combine(preflight_more | map(attribute='sections', default={}) | list) }}"
-    preflight_more: "{{ [preflight_lookup, preflight_order, preflight_offer, preflight_dial, preflight_site] }}"
+    preflight_more: "{{ [preflight_lookup | default({}), preflight_order | default({}), preflight_offer, preflight_dial, preflight_site] }}"
 
 - name: Show
   ansible.builtin.debug:
     msg: "{{ patchcost_summary }}"
+  tags: [show]

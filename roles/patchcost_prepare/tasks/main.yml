@@ -2,7 +2,8 @@
 - name: Lock the target, hold its other managers and drain it
   ansible.builtin.include_role:
     name: "{{ prepare_role }}"
-  loop: [patchcost_claim, patchcost_managers, patchcost_drain]
+  # Even a skipped task costs a fork, so a role with nothing to do is left out.
+  loop: "{{ ['patchcost_claim', managers_units | default([]) and 'patchcost_managers', patchcost_drain and 'patchcost_drain'] | select | list }}"
   loop_control:
     loop_var: prepare_role
 
@@ -17,11 +18,13 @@
   ansible.builtin.include_role:
     name: patchcost_profile
   when: patchcost_profile
+  tags: [profile]
 
 - name: Measure the host's idle load
   patchcost.core.script:
     src: [quiet/quiet-lib.sh, quiet/idle-load.sh]
   when: patchcost_boot != 'none' and patchcost_settle_seconds | int > 0
+  tags: [reboot]
 
 - name: Set up trial boots
   ansible.builtin.include_role:
@@ -30,3 +33,4 @@
   vars:
     boot_installs: "{{ patchcost_kernels | patchcost.core.installs_kernels }}"
   when: patchcost_boot != 'none'
+  tags: [reboot]

@@ -8,6 +8,7 @@
     packages_settings: "{{ prepare_tools.settings }}"
     packages_borrowed: "{{ prepare_tools.borrowed }}"
     packages_aliases: "{{ prepare_tools.aliases }}"
+  when: prepare_tools.values() | select | list | length > 0
 
 - name: Set up each workload
   ansible.builtin.include_role:

@@ -1,6 +1,6 @@
 ---
 - name: Make the workload's folder
-  ansible.builtin.include_tasks: folder.yml
+  ansible.builtin.import_tasks: folder.yml
   when: workload_side == 'target' or workload_plan.remote_client
 
 # Found now, a firewall or a broken server costs no reboot.

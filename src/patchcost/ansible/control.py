@@ -19,7 +19,7 @@ from patchcost.workloads.model import Side
 from patchcost.workloads.plan import idle_tags
 from patchcost_analysis.results.events import Attempt
 
-# Checks of arguments and hosts that the preflight has made. The playbooks of every trial leave them out.
+# Checks of arguments and hosts that the preflight has made.
 _CHECKED_ALREADY = ("always", "by_hand")
 
 
@@ -35,14 +35,16 @@ class AnsibleControl:
         return self.variables.host
 
     def _play(
-        self, name: str, variables: Mapping[str, object], skip: Sequence[str] = (), cancellable: bool = True
+        self, name: str, variables: Mapping[str, object], idle: Sequence[str] = (), cancellable: bool = True
     ) -> dict[str, Any]:
-        """What the playbook reported."""
+        """What the playbook reported. `idle` are the tags of tasks that have nothing to do."""
+        # The user's own tasks may have any tag.
+        runs_users_tasks = name in ("prepare", "restore") and any(self.host.task_files.values())
         outcome = self.playbooks.run(
             name,
             {**self.variables.common(), **variables},
             [self.host.name],
-            skip_tags=skip,
+            skip_tags=() if runs_users_tasks else [*_CHECKED_ALREADY, *idle],
             on_task=self.on_task,
             cancelled=lambda: cancellable and self.cancelled(),
         )
@@ -57,7 +59,9 @@ class AnsibleControl:
         needs.archives(self.host.facts, workload, side)
 
     def prepare(self, kernels: Sequence[Kernel], hold_seconds: int) -> None:
-        self._play("prepare", self.variables.prepare(kernels, hold_seconds))
+        campaign = self.variables.loaded.campaign
+        idle = ["reboot"] * (campaign.boot == "none") + ["profile"] * (not campaign.profile)
+        self._play("prepare", self.variables.prepare(kernels, hold_seconds), idle)
 
     def rehearse(self, token: str) -> Proof:
         return Proof(**self._play("boot", {"boot_token": token})["proof"])
@@ -77,14 +81,18 @@ class AnsibleControl:
     def boot(
         self, variant: Variant, release: str | None, microcode: TrialMicrocode, token: str, is_shared: bool
     ) -> Proof:
-        variables = boot_variables(self.variables.loaded.campaign, variant, release, microcode, token)
+        campaign = self.variables.loaded.campaign
+        variables = {
+            **boot_variables(campaign, variant, release, microcode, token),
+            "boot_is_shared": is_shared,
+        }
         return Proof(
-            **self._play("boot", variables | {"boot_is_shared": is_shared}, _CHECKED_ALREADY)["proof"]
+            **self._play("boot", variables, ["reboot"] * (is_shared or campaign.boot == "none"))["proof"]
         )
 
     def put_back(self, boot_id: str, values: Mapping[str, str]) -> str:
         variables = {"boot_id": boot_id, "boot_writes": sysfs.writes(values)}
-        return str(self._play("put-back", variables, _CHECKED_ALREADY)["settings"])
+        return str(self._play("put-back", variables)["settings"])
 
     def measure(
         self, workload: Workload, runs: int, output: Path, boot: tuple[Attempt, str] | None, profile: bool
@@ -97,7 +105,7 @@ class AnsibleControl:
             "workload_profile": profile,
         }
         idle = idle_tags(variables["workload_plan"], profile, self.host.safety_seconds)
-        self._play("measure", variables, [*_CHECKED_ALREADY, *idle])
+        self._play("measure", variables, idle)
 
     def wait(self, may_be_rebooting: bool) -> None:
         self._play("wait", {"boot_in_flight": may_be_rebooting})

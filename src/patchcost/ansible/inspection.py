@@ -39,7 +39,7 @@ def _collect(outcome: Outcome, needs_load_host: bool) -> Findings:
 
 def gather(playbooks: Playbooks, variables: dict[str, object]) -> Outcome:
     targets, load_hosts = playbooks.groups() if playbooks.access.limit else ([], [])
-    outcome = playbooks.run("preflight", variables, [*targets, *load_hosts])
+    outcome = playbooks.run("preflight", variables, [*targets, *load_hosts], skip_tags=["show"])
     for name, report in outcome.reports.items() if targets else ():
         report["target"] = name in targets
     if not any(report["target"] for report in outcome.reports.values()):

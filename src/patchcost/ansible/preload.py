@@ -6,7 +6,7 @@ This uses Ansible's loader and one of its constants, which are not public. Hence
 import gc
 from importlib import import_module
 
-_MODULES = ("ansible.cli.playbook", "ansible.executor.process.worker", "multiprocessing.synchronize")
+_MODULES = ("ansible.cli.playbook", "ansible.executor.process.worker", "multiprocessing.synchronize", "bs4")
 # By kind. No callback of ansible-runner's: that reads each playbook's own folder as it is imported.
 _PLUGINS = {
     "action": ("patchcost.core.script", "patchcost.core.save", "patchcost.core.wait", "set_stats", "fail"),

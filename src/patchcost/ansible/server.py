@@ -6,6 +6,7 @@ a playbook when that or its client does, and a worker, with its programs, when i
 """
 
 import contextlib
+import gc
 import json
 import os
 import select
@@ -42,6 +43,8 @@ def _tie_workers() -> None:
     def in_child() -> None:
         if os.getppid() == playbook:
             os.close(writing)
+            # It runs one task, and a collection would copy the memory that it shares with its playbook.
+            gc.freeze()
             # As when SSH drops: a package installation on a local host ignores this, and finishes.
             _end_with([reading], signal.SIGHUP)
 

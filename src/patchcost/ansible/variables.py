@@ -32,6 +32,8 @@ class HostVariables:
             "patchcost_campaign_id": self.results.manifest.id,
             "patchcost_boot": self.loaded.campaign.boot,
             "patchcost_known": {self.host.name: self.host.facts.raw},
+            # The roles would work this out again for every task.
+            "patchcost_site": asdict(self.host.site),
             "patchcost_protected": [one.facts.state.boot_id for one in everyone if one.is_loadgen],
             "workload_secret": self.workload_secret,
             "workload_pin": self.loaded.campaign.tuning.pin or "",

@@ -1,12 +1,12 @@
 # shellcheck shell=sh
-# A test host's first process. namespaces.py runs it in new namespaces, with NAME, ADDRESS, SWITCH, PORT,
-# FOLDER and ACCOUNT set. The host lasts until standard input closes.
+# A test host's first process. namespaces.py runs it in new namespaces, with NAME, ADDRESS, MAC, SWITCH,
+# PORT, FOLDER and ACCOUNT set. The host lasts until standard input closes.
 set -eu
 umask 022
 [ $$ = 1 ] || exit 2
 
 ip link set lo up
-ip link add eth0 type veth peer name "$PORT" netns "$SWITCH"
+ip link add eth0 address "$MAC" type veth peer name "$PORT" netns "$SWITCH"
 nsenter --net="$SWITCH" ip link set "$PORT" addrgenmode none master switch up
 # Without IPv6, hundreds of hosts do not greet each other as they start.
 ip link set eth0 addrgenmode none

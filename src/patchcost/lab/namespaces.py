@@ -34,7 +34,7 @@ USER = "tester"  # an account without privileges on every host; it takes the sam
 _SCRIPT = Path(__file__).with_name("namespace-host.sh")
 # RFC 2544 sets this range aside for benchmarks.
 _NETWORKS = list(IPv4Network("198.18.0.0/15").subnets(new_prefix=23))
-_MOST = 400  # all namespaces share one neighbour table, of 1,024 entries unless a sysctl is raised
+_MOST = 500  # in one such network
 _NEEDS = {"sshd": "openssh-server", "ssh-keygen": "openssh-client", "ip": "iproute2", "unshare": "util-linux"}
 
 
@@ -138,7 +138,7 @@ def _require(count: int) -> None:
         )
 
 
-def _connect(switch: _Holder) -> IPv4Network:
+def _connect(switch: _Holder) -> tuple[str, IPv4Network]:
     """Link the controller to the switch, on a free network. The link's name is that network's lock."""
     routes = json.loads(_run("ip", "-json", "-4", "route", "show", "table", "all"))
     taken = [IPv4Network(route["dst"], strict=False) for route in routes if route["dst"] != "default"]
@@ -157,7 +157,7 @@ def _connect(switch: _Holder) -> IPv4Network:
         _run(*inside, "set", "uplink", "master", "switch", "up")
         _run("ip", "address", "add", f"{network[1]}/{network.prefixlen}", "dev", link)
         _run("ip", "link", "set", link, "up")
-        return network
+        return link, network
     raise WorkError("this machine has routes to all of 198.18.0.0/15, which the test hosts would use")
 
 
@@ -183,11 +183,15 @@ def start(folder: Path, targets: int, loadgens: int = 0) -> Iterator[NamespaceFl
     holders = [switch := _Holder(["--net", "sh", "-c", "echo ready; exec cat"], {})]
     try:
         switch.wait_until_ready("switch")
-        network = _connect(switch)
+        link, network = _connect(switch)
         fleet = NamespaceFleet(folder, {}, str(network[1]))
         spaces = ("--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child")
         for number, (name, group) in enumerate(names, start=2):
+            # All namespaces share one table of 1,024 neighbours, in which fixed ones do not count.
+            mac = f"02:00:00:00:{number // 256:02x}:{number % 256:02x}"
+            _run("ip", "neighbour", "replace", network[number], "lladdr", mac, "dev", link)
             variables = {
+                "MAC": mac,
                 "NAME": name,
                 "ADDRESS": f"{network[number]}/{network.prefixlen}",
                 "SWITCH": f"/proc/{switch.pid}/ns/net",
