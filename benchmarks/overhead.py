@@ -128,7 +128,9 @@ def main() -> None:
             )
             out, events = trial("today")
             figures = _rivals(lab, scratch, given.seconds, _redis_seconds(out))
-            trial("release")
+            # Its count of Redis requests came to another time than today's, which the rivals were given.
+            longer = _redis_seconds(trial("release")[0]) - _redis_seconds(out)
+            profiles["release"][-1].subtract({"Run": longer})  # type: ignore[dict-item]
             rounds.append(
                 {
                     **{version: own[-1].total() for version, own in profiles.items()},

@@ -46,7 +46,7 @@ def main() -> None:
                 cost = _campaign(count, environment)
                 cpu, mib = each[version, count] = cost.cpu_seconds / count, cost.mib / count
                 print(
-                    f"{version}, {count} targets in {cost.seconds:.0f} s: each {cpu:.2f} CPU s, {mib:.0f} MiB",
+                    f"{version}, {count} hosts in {cost.seconds:.0f} s: each {cpu:.2f} CPU s, {mib:.0f} MiB",
                     flush=True,
                 )
     share = each["today", counts[-1]][0] / each["release", counts[-1]][0]
