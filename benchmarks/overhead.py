@@ -130,7 +130,7 @@ def main() -> None:
             figures = _rivals(lab, scratch, given.seconds, _redis_seconds(out))
             # Its count of Redis requests came to another time than today's, which the rivals were given.
             longer = _redis_seconds(trial("release")[0]) - _redis_seconds(out)
-            profiles["release"][-1].subtract({"Run": longer})  # type: ignore[dict-item]
+            profiles["release"][-1].subtract({"Run": longer})
             rounds.append(
                 {
                     **{version: own[-1].total() for version, own in profiles.items()},

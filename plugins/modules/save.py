@@ -15,6 +15,10 @@ options:
     type: dict
     required: true
     description: What run.sh printed.
+  more_clients:
+    type: dict
+    default: {}
+    description: The same from each further load host, by its name.
   target:
     type: dict
     description: The target's counters, if a load host ran the client.

@@ -1,6 +1,7 @@
 ---
 description: A private nginx with fixed bodies, under wrk from the load host.
 reader: wrk
+parallel_clients: true
 client: loadgen
 params:
   connections: {default: 64, description: "Open connections. Sized from the hosts, unless given."}

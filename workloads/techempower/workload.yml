@@ -1,6 +1,7 @@
 ---
 description: A Java server on Rapidoid with TechEmpower-style `/plaintext` and `/json`, under wrk from the load host.
 reader: wrk
+parallel_clients: true
 client: loadgen
 params:
   cases: {default: "plaintext,json", description: "The cases to measure, with commas."}

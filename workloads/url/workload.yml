@@ -1,6 +1,7 @@
 ---
 description: A service of your own that runs on the target, under wrk from the load host.
 reader: wrk
+parallel_clients: true
 params:
   service_port: {default: 80, description: The service's port on the target.}
   scheme: {default: http, pattern: "https?", description: "`http` or `https`. The certificate is not checked."}

@@ -12,7 +12,7 @@ from patchcost_analysis.results.models import Manifest
 from patchcost_analysis.stats.grouping import grouped
 from patchcost_analysis.stats.intervals import Estimate, percent
 from patchcost_analysis.stats.metrics import CPU_PER_OP, margin_of
-from patchcost_analysis.stats.screening import Fit
+from patchcost_analysis.stats.screening import FALSE_OVERLAP, Fit
 from patchcost_analysis.stats.verdicts import Verdict, verdict
 from patchcost_analysis.study.model import DEFAULT_CONFIDENCE, OfCase, Study
 from patchcost_analysis.study.series import Dataset, MeasuredCase, Series, per_host
@@ -122,6 +122,6 @@ def screening_of(study: Study, dataset: Dataset, comparisons: Sequence[Compariso
     for own in grouped((case.host_class, case) for case in dataset.cases).values():
         cases = [_FittedCase(study, manifest, case, len(own)) for case in own if case.primary.boots]
         found += [c for name in manifest.screened for c in _of_variant(name, cases, without_figure)]
-        level = 1 - (1 - DEFAULT_CONFIDENCE) / len(own)
+        level = 1 - FALSE_OVERLAP / len(own)
         overlaps += [overlap for one in cases for overlap in one.overlaps(level)]
     return Screening(tuple(found), tuple(overlaps))

@@ -215,7 +215,21 @@ class Stacks(Model):
     problem: Text = ""
 
 
-class Run(Model):
+class ClientRun(Model):
+    """One load host's part in a run, or the client's on the target."""
+
+    client: Text = ""
+    exit_status: int
+    stdout: str = ""
+    stderr: str = ""
+    client_before: Text = ""
+    client_after: Text = ""
+    client_threads: Text | list[str] = ""
+    client_devices_before: Text = ""
+    client_devices_after: Text = ""
+
+
+class Run(ClientRun):
     host: str = ""
     block: int = 0
     variant: str = ""
@@ -227,10 +241,6 @@ class Run(Model):
     time: str = ""
     reader: str
     command: str = ""
-    client: Text = ""
-    exit_status: int
-    stdout: str = ""
-    stderr: str = ""
     seconds: float | None = None
     operations: float | None = None
     rate: float | None = Field(None, ge=0)
@@ -245,13 +255,9 @@ class Run(Model):
     target_idle: Text = ""
     target_before: str = ""
     target_after: str = ""
-    client_before: Text = ""
-    client_after: Text = ""
-    client_threads: Text | list[str] = ""
     target_devices_before: str = ""
     target_devices_after: str = ""
-    client_devices_before: Text = ""
-    client_devices_after: Text = ""
+    more_clients: list[ClientRun] = []
     profile: Stacks | None = None
 
 

@@ -17,7 +17,7 @@ def is_rig_fault(reason: str) -> bool:
 def remedy(fault: str) -> str:
     """What to do about a fault of the rig, from its description."""
     remedies = {
-        "saturated": "Use a larger load host, or a smaller load",
+        "saturated": "Use a larger load host, `patchcost_more_loadgens`, or a smaller load",
         WARMING_UP: "Raise `warmup_seconds`",
         "link": "Use a faster link, or a smaller load",
         "hypervisor": "Use a target whose CPUs are its own",

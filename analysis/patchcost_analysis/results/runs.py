@@ -1,9 +1,10 @@
 """One saved run: its figures, and whether they may be used."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 
 from patchcost_analysis import readers
 from patchcost_analysis.inputs.errors import InputError
@@ -14,7 +15,7 @@ from patchcost_analysis.results.devices import event_counts, link_pct, throttle_
 from patchcost_analysis.results.models import Run, load
 from patchcost_analysis.results.rig import SATURATED
 from patchcost_analysis.results.work import Work, work_of
-from patchcost_analysis.stats.metrics import SET_BY_RATE, operations_needed
+from patchcost_analysis.stats.metrics import CPU_PER_OP, SET_BY_RATE, operations_needed
 
 SHORT_TIMED = 0.8
 # A client that takes a count is sized from its warm-up, so half the planned time is still fair.
@@ -50,6 +51,40 @@ def judge_file(path: Path, primary: str, rate: float | None = None) -> JudgedRun
 
 def judge(run: Run, primary: str, rate: float | None = None) -> JudgedRun:
     """`rate` is what the other runs of the case were offered."""
+    if not run.more_clients:
+        return _judge_client(run, primary, rate)
+    runs = [run, *(run.model_copy(update={**dict(one), "problems": []}) for one in run.more_clients)]
+    counts = [_judge_client(one, primary, rate).operations for one in runs]
+    # The target's CPU time went to the operations of all of them.
+    served = run.served or (round(sum(filter(None, counts))) if all(counts) else None)
+    parts = [_judge_client(one.model_copy(update={"served": served}), primary, rate) for one in runs]
+    metrics = [m for m in _together(parts) if served or not m.name.startswith(CPU_PER_OP)]
+    faults = (
+        f"{fault} (on {one.client})" for one, part in zip(runs, parts, strict=True) for fault in part.faults
+    )
+    faulty = [part for part in parts if part.faults]
+    return replace(
+        parts[0], metrics=tuple(metrics), faults=tuple(faults), operations=served,
+        only_pace_lost=bool(served and faulty) and all(part.only_pace_lost for part in faulty),
+    )  # fmt: skip
+
+
+def _together(parts: Sequence[JudgedRun]) -> Iterator[Metric]:
+    """Rates add up. Percentiles do not, and the highest is no lower than that of all the requests."""
+    figures = [{metric.name: metric.value for metric in part.metrics} for part in parts]
+    for metric in parts[0].metrics:
+        values = [own[metric.name] for own in figures if metric.name in own]
+        if len(values) < len(parts):
+            continue
+        if metric.name in SET_BY_RATE:
+            yield replace(metric, value=sum(values))
+        elif metric.name == "latency_mean" and all(part.operations for part in parts):
+            yield replace(metric, value=fmean(values, [part.operations or 0 for part in parts]))
+        else:
+            yield replace(metric, value=max(values) if metric.better == "lower" else min(values))
+
+
+def _judge_client(run: Run, primary: str, rate: float | None) -> JudgedRun:
     faults = list(run.problems)
     if rate and run.rate and not math.isclose(rate, run.rate):
         faults.append(f"it was offered {run.rate:.10g} operations a second, and not the case's {rate:.10g}")

@@ -7,8 +7,8 @@ import numpy as np
 
 from patchcost_analysis.stats.intervals import Estimate, Floats, Ints, denoise
 
-# The chance of finding an overlap where every pair adds up.
-FALSE_OVERLAP = 0.05
+# The chance of finding an overlap where all adds up: among the pairs, and as much again in the whole.
+FALSE_OVERLAP = 0.025
 _LEAST_FREEDOM = 3
 
 

@@ -65,6 +65,11 @@ argument_specs:
         type: str
         default: ""
         description: The load host for a target. Empty means that targets take the load hosts in turn.
+      patchcost_more_loadgens:
+        type: list
+        elements: str
+        default: []
+        description: Further load hosts that drive a target at the same time, in workloads with `parallel_clients`.
       patchcost_reboot_timeout:
         type: int
         default: 900

@@ -10,6 +10,7 @@ patchcost_site_settings:
   dial_address: "{{ patchcost_dial_address }}"
   dial_port: "{{ patchcost_dial_port }}"
   load_address: "{{ patchcost_load_address }}"
+  more_load_hosts: "{{ patchcost_more_loadgens }}"
   quiet_ports: "{{ patchcost_quiet_ports }}"
   allow_busy: "{{ patchcost_allow_busy | bool }}"
   open_firewall: "{{ patchcost_open_firewall | bool }}"

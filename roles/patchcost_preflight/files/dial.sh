@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Nothing listens yet, so a refusal is the good answer: the packet got there and back.
-section dial
+section "dial${FROM:+ $FROM}"
 if has_command bash; then
     status=0
     # shellcheck disable=SC2016 # bash expands these
@@ -8,7 +8,7 @@ if has_command bash; then
     case $status in 0) echo connected ;; 124) echo "no answer in 5 s" ;; esac
 fi
 # The address that this host would send from. Connecting a UDP socket sends nothing.
-section dial_source
+section "dial_source${FROM:+ $FROM}"
 if has_command bash; then
     # shellcheck disable=SC2016 # bash expands these
     bash -c 'exec 3<>"/dev/udp/$0/$1" && socket=$(readlink /proc/$$/fd/3) &&

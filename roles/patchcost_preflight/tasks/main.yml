@@ -16,16 +16,20 @@
   when: preflight_wanted | length > 0
   register: preflight_offer
 
-- name: Try to connect from the load host
+- name: Try to connect from each load host
   patchcost.core.script:
     src: [dial.sh]
     with:
       ADDRESS: "{{ patchcost_site.address }}"
       PORT: "{{ patchcost_site.dial_port }}"
+      FROM: "{{ '' if item == preflight_load_host else item }}"
     read_only: true
     privileged: false
-  delegate_to: "{{ preflight_load_host or inventory_hostname }}"
-  when: preflight_load_host | length > 0 and (patchcost_workloads | patchcost.core.workload_needs).load_host
+  delegate_to: "{{ item }}"
+  # A name that is not in the inventory is reported, and never contacted.
+  loop: "{{ ([preflight_load_host] + patchcost_site.more_load_hosts | list) | select('in', groups.all) | list if preflight_dials else [] }}"
+  vars:
+    preflight_dials: "{{ preflight_load_host | length > 0 and (patchcost_workloads | patchcost.core.workload_needs).load_host }}"
   ignore_unreachable: true
   register: preflight_dial
 
@@ -69,7 +73,7 @@
   vars:
     preflight_power_cycle: "{{ patchcost_power_cycle if preflight_target and patchcost_boot != 'none' else '' }}"
     preflight_facts: "{{ patchcost_facts | combine(preflight_more | map(attribute='sections', default={}) | list) }}"
-    preflight_more: "{{ [preflight_lookup | default({}), preflight_order | default({}), preflight_offer, preflight_dial, preflight_site] }}"
+    preflight_more: "{{ [preflight_lookup | default({}), preflight_order | default({}), preflight_offer, preflight_site] + preflight_dial.results | default([]) }}"
 
 - name: Show
   ansible.builtin.debug:

@@ -18,3 +18,13 @@
   when: workload_steps.remote_client
   register: workload_checked
   tags: [remote_client]
+
+- name: Check them from the other load hosts
+  patchcost.core.script:
+    src: [folder-lib.sh, check.sh]
+    with: "{{ workload_on_client | combine(workload_plan.check) }}"
+    privileged: false
+  delegate_to: "{{ item }}"
+  loop: "{{ workload_plan.more_clients }}"
+  when: workload_steps.more_clients
+  tags: [more_clients]

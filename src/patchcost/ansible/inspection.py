@@ -71,6 +71,12 @@ def _inventory_problems(loaded: Loaded, outcome: Outcome, findings: Findings) ->
     for host in findings.targets:
         if host.load_host and host.load_host not in loadgens:
             yield host.name, f"its `patchcost_loadgen`, {host.load_host}, is not in `loadgens`"
+        for name in host.load_hosts[1:]:
+            if name not in loadgens or name == host.load_host:
+                yield (
+                    host.name,
+                    f"its `patchcost_more_loadgens` has {name}, which is not another host of `loadgens`",
+                )
     groups = {"all"}.union(*(report.get("all_groups", ()) for report in outcome.reports.values()))
     for name, kernel in loaded.campaign.kernels.items() if findings.hosts else ():
         for group in kernel.groups.keys() - groups:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from patchcost.campaign import Kernel
 from patchcost.host import managers
 from patchcost.host.facts import Facts
-from patchcost.workloads import needs
+from patchcost.workloads import Workload, needs
 from patchcost.workloads.site import Site
 from patchcost_analysis.inputs.errors import WorkError
 from patchcost_analysis.results import HostClass
@@ -45,6 +45,19 @@ class Host:
         return replace(self.facts.host_class, kernels=self.class_kernels)
 
     @property
+    def load_hosts(self) -> list[str]:
+        """All that drive it, its own first."""
+        return [self.load_host, *self.site.more_load_hosts] if self.load_host else []
+
+    def driving(self, workload: Workload) -> list[str]:
+        """The load hosts that run this workload's client."""
+        return (
+            self.load_hosts
+            if workload.takes_several_load_hosts
+            else self.load_hosts[: workload.needs_load_host]
+        )
+
+    @property
     def held_units(self) -> list[str]:
         return [unit for one in managers.find(self.facts) for unit in one.units] if self.hold_managers else []
 
@@ -73,7 +86,7 @@ class Findings:
     @property
     def load_hosts(self) -> list[Host]:
         """Those that drive some target."""
-        used = {target.load_host for target in self.targets}
+        used = {name for target in self.targets for name in target.load_hosts}
         return [host for host in self.hosts.values() if host.name in used]
 
     def notices(self) -> list[str]:

@@ -61,7 +61,10 @@ def _target_problems(loaded: Loaded, host: Host, findings: Findings) -> Iterator
     elif reboots and host.facts.root and not identity:
         yield from boot_checks.problems(campaign, host)
     yield from workload_checks.target_problems(
-        host, findings.hosts.get(host.load_host), loaded.workloads, campaign.boot
+        host,
+        [findings.hosts[name] for name in host.load_hosts if name in findings.hosts],
+        loaded.workloads,
+        campaign.boot,
     )
     yield from site_checks.problems(campaign.tuning, host)
     for name, path in host.task_files.items():

@@ -61,6 +61,8 @@ def warnings(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:
     # One that rejects, or one behind NAT, looks open until the workload is first tried.
     if (firewalls := " and ".join(host.facts.lines("firewalls"))) and not host.site.open_firewall:
         yield f"It runs {firewalls}. If that blocks port {host.site.port}, --open-firewall opens it."
+    if alone := [one.name for one in workloads if one.needs_load_host and not one.takes_several_load_hosts]:
+        yield from [f"Only {host.load_host} drives {' and '.join(alone)}."] * (len(host.load_hosts) > 1)
     for workload in (workload for workload in workloads if workload.definition.measures_disk):
         path = workload.directory or host.site.state_dir
         space = host.facts.space(path)
@@ -79,7 +81,7 @@ def _file_limit_problems(limit: int | None, workloads: Sequence[Workload]) -> It
             )
 
 
-def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
+def _network_problems(host: Host, load_hosts: Sequence[Host]) -> Iterator[str]:
     facts, site = host.facts, host.site
     if site.port in facts.listening:
         yield f"port {site.port} is in use; set `patchcost_port`"
@@ -89,28 +91,23 @@ def _network_problems(host: Host, load_host: Host | None) -> Iterator[str]:
             f"{site.bind} is not one of its addresses; set `patchcost_bind_address` to one of "
             f"{', '.join(sorted(set(own)))}"
         )
-    answer, firewalls = facts.text("dial"), " and ".join(facts.lines("firewalls"))
-    if site.open_firewall and not (site.source and facts.root):
+    firewalls = " and ".join(facts.lines("firewalls"))
+    if site.open_firewall and not (all(site.sources) and facts.root):
         yield "opening its firewall takes root, and the load host's address; set `patchcost_load_address`"
-    if (
-        load_host
-        and answer
-        and not re.search("connected|refused", answer)
-        and not (firewalls and site.open_firewall)
-    ):
-        remedy = (
-            f"--open-firewall opens it in {firewalls}"
-            if firewalls
-            else "Open the port, or set `patchcost_dial_address`"
-        )
-        yield (
-            f"{load_host.name} cannot reach it at {site.address} port {site.dial_port} "
-            f"({answer.splitlines()[0].rpartition(': ')[2]}). {remedy}"
-        )
+    remedy = (
+        f"--open-firewall opens it in {firewalls}"
+        if firewalls
+        else "Open the port, or set `patchcost_dial_address`"
+    )
+    for name in () if firewalls and site.open_firewall else (one.name for one in load_hosts):
+        answer = facts.text("dial" if name == host.load_host else f"dial {name}")
+        if answer and not re.search("connected|refused", answer):
+            cause = answer.splitlines()[0].rpartition(": ")[2]
+            yield f"{name} cannot reach it at {site.address} port {site.dial_port} ({cause}). {remedy}"
 
 
 def target_problems(
-    host: Host, load_host: Host | None, workloads: Sequence[Workload], method: str
+    host: Host, load_hosts: Sequence[Host], workloads: Sequence[Workload], method: str
 ) -> Iterator[str]:
     is_windows = host.facts.is_windows
     for workload in (one for one in workloads if not one.runs_on(is_windows)):
@@ -124,7 +121,11 @@ def target_problems(
         host.facts.number("open_files" if host.facts.root else "login_open_files"), workloads
     )
     if any(workload.serves for workload in workloads):
-        yield from _network_problems(host, load_host)
+        yield from _network_problems(host, load_hosts)
+    if len(load_hosts) > 1 and is_windows:
+        yield "`patchcost_more_loadgens` is for Linux targets alone"
+    if len({one.site.state_dir for one in load_hosts}) > 1:
+        yield "its load hosts need the same `patchcost_state_dir`"
 
 
 def load_host_problems(host: Host, workloads: Sequence[Workload]) -> Iterator[str]:

@@ -132,7 +132,7 @@ def _protections(plan: Plan) -> Iterator[tuple[str, tuple[str, ...]]]:
             if manager.units:
                 yield host.name, (f"{manager.name} is held.", f"{whole}; the hold ends by itself")
         if host.site.open_firewall and any(one.serves for one in plan.loaded.workloads):
-            text = f"The firewall lets {host.site.source} reach TCP port {host.site.port}."
+            text = f"The firewall lets {' and '.join(host.site.sources)} reach TCP port {host.site.port}."
             yield host.name, (text, "while a workload is measured; never saved")
 
 

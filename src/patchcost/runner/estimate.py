@@ -20,6 +20,7 @@ from patchcost_analysis.results.replay import HostHistory
 _START_CALLS = 1  # what starting a playbook costs, in calls
 _PREPARE_CALLS, _RESTORE_CALLS, _SHARED_BOOT_CALLS = 8, 8, 6
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
+_MEETING_SECONDS = 1.5  # for each host, before several clients start together
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,11 @@ class TimeEstimate:
         return 0 if self.loaded.campaign.boot == "none" else self.pace.boot
 
     def _workload(self, workload: Workload, runs: int) -> float:
-        return self.seen.get(workload.name, workload.seconds(runs) + _calls(workload, runs) * self.pace.call)
+        clients = len(self.host.driving(workload))
+        meeting = len(workload.cases) * runs * (clients > 1) * (clients + 1) * _MEETING_SECONDS
+        return self.seen.get(
+            workload.name, workload.seconds(runs) + meeting + _calls(workload, runs) * self.pace.call
+        )
 
     def _workloads(self, runs: int) -> float:
         return sum(self._workload(one, runs) for one in self.loaded.workloads)

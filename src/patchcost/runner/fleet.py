@@ -26,8 +26,7 @@ class Fleet:
         self._load_hosts = [host.name for host in load_hosts if host.name not in dispatcher.order]
         leases = {host.name: threading.Semaphore(host.drives) for host in load_hosts}
         self._steps = {
-            name: HostSteps(run, hosts, found[name], leases.get(found[name].load_host))
-            for name in (*self._targets, *self._load_hosts)
+            name: HostSteps(run, hosts, found[name], leases) for name in (*self._targets, *self._load_hosts)
         }
         self._preparations = {name: Preparation(steps) for name, steps in self._steps.items()}
 

@@ -73,7 +73,7 @@ class Plan:
         queues: dict[str, float] = {}
         for one, trials in work:
             heapq.heapreplace(slots, slots[0] + one.whole(trials))
-            if name := one.host.load_host:
+            for name in one.host.load_hosts:
                 waited = queues.get(name, one.whole(0) + one.pace.boot)
                 queues[name] = waited + one.driven(trials) / drives.get(name, 1)
         return max([*slots, *queues.values()], default=0)

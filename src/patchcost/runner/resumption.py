@@ -36,7 +36,7 @@ def _narrow(findings: Findings, targets: list[str]) -> None:
         name: host for name, host in findings.hosts.items() if name in targets or host.is_loadgen
     }
     dead = findings.unreachable.intersection(targets) if findings.hosts.keys() & set(targets) else set()
-    known = {*targets, *(host.load_host for host in findings.targets), "inventory"} - dead
+    known = {*targets, *(name for host in findings.targets for name in host.load_hosts), "inventory"} - dead
     listed = {*findings.hosts, *(name for name, _ in findings.problems)}
     findings.problems = [(name, problem) for name, problem in findings.problems if name in known]
     findings.problems += [

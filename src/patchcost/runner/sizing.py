@@ -73,11 +73,14 @@ class LoadSizer:
         with self._run.sizing_locks[self._class]:
             for workload in (one for one in self._run.loaded.workloads if one.can_be_probed):
                 earlier = _sized(self._run, self._host.name, workload)
-                if all(one.load_host != self._host.load_host for one in earlier):
+                if all(one.load_host != self._driven_by(workload) for one in earlier):
                     self._size(workload, earlier[0].params if earlier else None)
 
+    def _driven_by(self, workload: Workload) -> str:
+        return " and ".join(self._host.driving(workload))
+
     def _size(self, workload: Workload, known: Load | None) -> None:
-        load_host = self._host.load_host
+        load_host = self._driven_by(workload)
         load, found = self._choose(workload, known)
         if found.overload:
             problem = f"{load_host} cannot carry the load of {workload.name} ({found.overload})"
@@ -105,7 +108,7 @@ class LoadSizer:
                 known = {name: int(json.loads(cached.read_text())[name]) for name in workload.unsized}
         if known is not None:
             return known, probe(known)
-        load, found = sizing.search(workload, self._limits(), probe)
+        load, found = sizing.search(workload, self._limits(workload), probe)
         if cached:
             with contextlib.suppress(OSError):
                 store.write_json(cached, load)
@@ -116,17 +119,17 @@ class LoadSizer:
         if len(self._run.loaded.campaign.variants) > 1 or not workload.unsized:
             return None
         classmates = self._run.reachable_classmates(self._host.name)
-        targets = sorted((one.name, one.site.address, one.load_host) for one in classmates)
+        targets = sorted((one.name, one.site.address, *one.driving(workload)) for one in classmates)
         key = json.dumps([targets, workload.use, workload.unsized, workload.digest], sort_keys=True)
         return paths.cache("loads") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.json"
 
-    def _limits(self) -> sizing.HostLimits:
+    def _limits(self, workload: Workload) -> sizing.HostLimits:
         """The class's weakest load host has to carry the same load as its strongest."""
         cpus, files = [], []
         for target in self._run.reachable_classmates(self._host.name):
-            load_host = self._run.findings.hosts[target.load_host]
-            cpus.append(_cpus(load_host) // (load_host.drives * (1 + _shares_machine(target, load_host))))
-            files.append(load_host.facts.number("login_open_files"))
+            for one in map(self._run.findings.hosts.__getitem__, target.driving(workload)):
+                cpus.append(_cpus(one) // (one.drives * (1 + _shares_machine(target, one))))
+                files.append(one.facts.number("login_open_files"))
             files.append(target.facts.number("open_files" if target.facts.root else "login_open_files"))
         return sizing.HostLimits(_cpus(self._host), max(1, min(cpus)), min(filter(None, files), default=None))
 

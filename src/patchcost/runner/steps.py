@@ -4,7 +4,7 @@ import contextlib
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -25,10 +25,12 @@ class HostGone(WorkError):
 
 
 class HostSteps(HostJournal):
-    def __init__(self, run: CampaignRun, hosts: Hosts, host: Host, lease: threading.Semaphore | None) -> None:
-        """`lease` is that of its load host, which drives only so many targets at once."""
+    def __init__(
+        self, run: CampaignRun, hosts: Hosts, host: Host, leases: Mapping[str, threading.Semaphore]
+    ) -> None:
+        """`leases` are the load hosts', each of which drives only so many targets at once."""
         super().__init__(run.results, run.journal, host.name)
-        self.run, self.host, self._lease, self._step_ends = run, host, lease, math.inf
+        self.run, self.host, self._leases, self._step_ends = run, host, leases, math.inf
         on_task = partial(run.progress.task, host.name)
         self.control = hosts.control(host, run.loaded, run.findings, run.results, on_task, self._must_stop)
 
@@ -71,13 +73,13 @@ class HostSteps(HostJournal):
             raise HostGone(str(error)) from None
 
     @contextlib.contextmanager
-    def _leased(self, lease: threading.Semaphore) -> Iterator[None]:
-        waited, since = 0, time.monotonic()
+    def _leased(self, load_host: str) -> Iterator[None]:
+        lease, waited, since = self._leases[load_host], 0, time.monotonic()
         while not lease.acquire(timeout=1):
             if self.run.stop.is_set() or self._spare_seconds() < 0:
                 raise Interrupted
             if not waited:
-                self.doing(f"waiting for {self.host.load_host}")
+                self.doing(f"waiting for {load_host}")
             waited += 1
             # Or its safety timer would reboot it in the queue.
             if waited % (self.host.safety_seconds // 3) == 0:
@@ -99,9 +101,11 @@ class HostSteps(HostJournal):
         runs: int = 1,
     ) -> HostError | None:
         """`step` is `measure`, `profile` or `size`. Returns what failed on the target or in the client."""
-        lease = self._lease if workload.needs_load_host else None
         try:
-            with self._leased(lease) if lease else contextlib.nullcontext():
+            with contextlib.ExitStack() as leases:
+                # In one order, or two targets could each hold what the other waits for.
+                for load_host in sorted(self.host.driving(workload)):
+                    leases.enter_context(self._leased(load_host))
                 self.doing(doing)
                 with self.step(step, workload=workload.name):
                     self.control.measure(workload, runs, output, boot, profile=step == "profile")

@@ -119,6 +119,10 @@ class Definition(Strict):
     self_contained: bool = Field(
         False, description="All its work on the target is done by `server`, `load` and their child processes."
     )
+    parallel_clients: bool = Field(
+        False,
+        description="Several load hosts may each run `load` at once, for `seconds`, and their rates add up.",
+    )
     start_seconds: str | int = Field(20, description="How long the server may take to answer.")
     checks: list[Check] = Field([], description="Run in every trial, before any load.")
     cases: dict[str, Case] = Field(

@@ -161,6 +161,8 @@ def steps(
         # A short warm-up fits in the time that the last step has left on the safety timer.
         "renew_timer": open_ended or planned["warmup_seconds"] * 10 > int(safety_seconds),
         "remote_client": planned["remote_client"],
+        "one_client": not planned["more_clients"],
+        "more_clients": bool(planned["more_clients"]),
         "stop": planned["stops"],
     }
 

@@ -32,6 +32,15 @@ def _problems(target: Sections, site: Site) -> list[str]:
     return found
 
 
+def _of_client(client: Probe, remote: bool) -> dict[str, Any]:
+    return {
+        "exit_status": int(client["status"]),
+        "stdout": client["stdout"],
+        "stderr": client["stderr"],
+        **{f"client_{name}": client[name] if remote else None for name in (*_READINGS, "threads")},
+    }
+
+
 def record(
     run: Mapping[str, Any],
     client: Probe,
@@ -39,6 +48,7 @@ def record(
     versions: list[Probe],
     folded: Probe | None,
     site: Site,
+    more_clients: Mapping[str, Probe],
 ) -> Run:
     """RUN.json. A client on the target takes the target's counters itself."""
     remote = run["client"] is not None
@@ -46,9 +56,7 @@ def record(
     keys = {
         **run,
         "time": store.now(),
-        "exit_status": int(client["status"]),
-        "stdout": client["stdout"],
-        "stderr": client["stderr"],
+        **_of_client(client, remote),
         "problems": _problems(Sections(counted), site),
         "tools": {
             name: text.partition("\n")[0]
@@ -58,8 +66,11 @@ def record(
         "served": Sections(client).number("served"),
         "target_idle": counted.get("idle"),
         **{f"target_{name}": counted[name] for name in _READINGS},
-        **{f"client_{name}": client[name] if remote else None for name in (*_READINGS, "threads")},
     }
+    if more_clients:
+        keys["more_clients"] = [
+            {"client": name, **_of_client(one, remote)} for name, one in more_clients.items()
+        ]
     return Run(**keys, **({"profile": _stacks(folded)} if folded else {}))
 
 

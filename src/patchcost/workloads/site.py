@@ -1,7 +1,7 @@
 """Where a workload lives on a target, and how its client gets there."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, Self
 
@@ -29,15 +29,23 @@ class Site:
     quiet_peers: Sequence[str] = ()
     allow_busy: bool = False
     open_firewall: bool = False
+    # Each further load host, with its address likewise.
+    more_load_hosts: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, facts: Facts, settings: Mapping[str, Any]) -> Self:
         """Work out a target's addresses, ports and expected traffic, from its facts and its settings."""
         bind = str(settings["bind_address"] or facts.ssh_address)
-        socket = facts.text("dial_source").split()
-        source = str(
-            settings["load_address"] or (traffic.address(socket[1].partition(":")[0]) if socket else "")
-        )
+
+        def source_of(section: str) -> str:
+            socket = facts.text(section).split()
+            return str(
+                settings["load_address"] or (traffic.address(socket[1].partition(":")[0]) if socket else "")
+            )
+
+        source, more = source_of("dial_source"), settings["more_load_hosts"]
+        names = more.split(",") if isinstance(more, str) else more
+        sources = {name: source_of(f"dial_source {name}") for name in map(str.strip, names) if name}
         ssh_port = facts.text("ssh_connection").split()[3:]
         return cls(
             state_dir=facts.text("state_dir") or str(settings["state_dir"]),
@@ -47,10 +55,16 @@ class Site:
             dial_port=int(settings["dial_port"] or settings["port"]),
             source=source,
             quiet_ports=[int(port) for port in (*settings["quiet_ports"], settings["port"], *ssh_port)],
-            quiet_peers=[source, *facts.lines("addresses")],
+            quiet_peers=[source, *sources.values(), *facts.lines("addresses")],
             allow_busy=bool(settings["allow_busy"]) or facts.is_workstation,
             open_firewall=bool(settings["open_firewall"]),
+            more_load_hosts=sources,
         )
+
+    @property
+    def sources(self) -> list[str]:
+        """The addresses of all its load hosts. One that is not known is empty."""
+        return list(dict.fromkeys([self.source, *self.more_load_hosts.values()]))
 
     def serving(self, probe: Sections) -> str | None:
         """Give the evidence that the target is serving others, unless that is allowed."""
@@ -82,5 +96,7 @@ class Site:
         return {
             **plan(workload, variables, pushed),
             "opens": self.open_firewall and workload.serves,
+            "sources": self.sources,
+            "more_clients": list(self.more_load_hosts) if workload.takes_several_load_hosts else [],
             "site": dict(vars(self)),
         }

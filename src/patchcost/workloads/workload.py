@@ -56,6 +56,17 @@ class Workload:
         return self.render(self.definition.client) == "loadgen"
 
     @property
+    def takes_several_load_hosts(self) -> bool:
+        """Only flat out and for a set time, so that all the clients start and end together."""
+        is_timed = self.has_set_length and not self.definition.pilot_operations
+        return (
+            self.definition.parallel_clients
+            and self.needs_load_host
+            and is_timed
+            and not any(map(self.rate, self.cases))
+        )
+
+    @property
     def serves(self) -> bool:
         """Whether it starts a server for the load host to reach."""
         nowhere = dict.fromkeys(catalogue.SITE_VARIABLES, "")

@@ -34,9 +34,19 @@ def test_a_task_is_left_out_by_the_step_that_would_skip_it():
 
 def test_a_workload_pays_only_for_its_own_steps():
     unused = ["profile", "background", "own_server", "renew_timer"]
-    assert plan.idle_tags(planned("http"), False, 600) == unused
-    assert plan.idle_tags(planned("syscall"), False, 600) == [*unused, "remote_client", "stop"]
-    assert plan.idle_tags(planned("http"), True, 30) == ["measure", "background", "own_server"]
+    assert plan.idle_tags(planned("http"), False, 600) == [*unused, "more_clients"]
+    assert plan.idle_tags(planned("syscall"), False, 600) == [
+        *unused,
+        "remote_client",
+        "more_clients",
+        "stop",
+    ]
+    assert plan.idle_tags(planned("http"), True, 30) == [
+        "measure",
+        "background",
+        "own_server",
+        "more_clients",
+    ]
 
 
 def test_the_roles_use_each_filter_and_no_other():

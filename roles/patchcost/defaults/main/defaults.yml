@@ -8,6 +8,7 @@ patchcost_dial_address: ""
 patchcost_dial_port: 0
 patchcost_load_address: ""
 patchcost_loadgen: ""
+patchcost_more_loadgens: []
 patchcost_drives: 1
 patchcost_settle_seconds: 120
 patchcost_reboot_timeout: 900

@@ -34,6 +34,7 @@ class Save(Action):
             args["versions"],
             args["profile"],
             Site(**args["site"]),
+            args["more_clients"],
         )
         number = folder.PROFILE if run.profile else run.run
         path = folder.run_path(Path(args["into"]), run.workload, run.case, number)
