@@ -137,7 +137,7 @@ def offer_versions(packages, numbers):
         if isinstance(packages, Apt):
             releases.append(f"6.1.0-{number}-amd64")
             packages.offer(f"linux-image-{releases[-1]}", files={f"boot/vmlinuz-{releases[-1]}": "x"})
-        elif isinstance(packages, Dnf):
+        elif not isinstance(packages, Zypper):
             releases.append(f"6.1.0-{number}.el9.x86_64")
             offer_rpm_kernel(packages, "kernel", "6.1.0", f"{number}.el9", releases[-1])
         else:
