@@ -1,10 +1,12 @@
 """Many hosts, without reboots: real SSH to real sshd, in namespaces."""
 
 import json
+import re
 import shutil
 
 import pytest
 
+from patchcost_analysis.inputs.durations import read_duration
 from support.cli import Background, events, patchcost, primaries
 from support.fleet import own, words
 
@@ -45,8 +47,10 @@ def test_auto_stops_at_the_first_look_and_a_deadline_leaves_the_rest_for_resume(
     assert json.loads(patchcost("status", out, "--format", "json").stdout)["state"] == "finished"
 
     # Time for a few blocks, and for preflight, which is no step.
-    window = 15 + sum(event["seconds"] for event in events(out, "step"))
+    spent = sum(event["seconds"] for event in events(out, "step"))
     shutil.rmtree(out)
+    refusal = " ".join(patchcost(*command, "--deadline", "1s", status=1).stderr.split())
+    window = 15 + spent + read_duration(re.search(r"it takes (.*?)\.", refusal)[1].replace(" ", ""), "")
     done = patchcost(*words(tmp_path, fleet, TWINS, steady, blocks=200), "--deadline", f"{window:.0f}s")
     assert "The deadline left" in done.stderr
     assert 0 < len(events(out, "trial-finished")) < 400
