@@ -15,7 +15,7 @@ from patchcost_analysis.results.models import LookPlan
 MOST_BLOCKS = 12
 # Little of the 5% of false alarms is spent at the looks, and most at the end. The shares add up to more,
 # since an alarm at one look is mostly one at the next too: benchmarks/early_stopping.py gives the total.
-PLAN = LookPlan(blocks=[3, 4, 5, 6, 8, 10], confidence=0.992, last_confidence=0.972)
+PLAN = LookPlan(blocks=[3, 4, 5, 6, 7, 8, 10], confidence=0.992, last_confidence=0.972)
 # The blocks are limited, so verdicts are lost if less effort multiplies a block's variance by more.
 _MOST_VARIANCE = 1.15
 _LENGTHS = (2 / 3, 1 / 2, 1 / 3)
@@ -28,12 +28,16 @@ class Effort(NamedTuple):
     length: float = 1  # of a run, as a share of the workload's own
 
 
+class RunNoise(NamedTuple):
+    variance: float  # a run's, as a multiple of a boot's
+    has_blocks_to_spare: bool  # every change is clear, so that only the time counts
+
+
 @dataclass(frozen=True)
 class LookResult:
     blocks: int
     decided: frozenset[tuple[str, str]]  # variants and workloads; never the baseline
-    # A run's variance as a multiple of a boot's. None where every planned run is needed.
-    run_variance: float | None = None
+    run_noise: RunNoise | None = None  # None where every planned run is needed
 
 
 def take(folder: Path, host_class: str) -> LookResult | None:
@@ -49,19 +53,19 @@ def take(folder: Path, host_class: str) -> LookResult | None:
     from patchcost_analysis.comparison import run_noise, stopping
 
     study, plan = load_folder(folder, host_class, at_look=True), manifest.looks
-    decided = stopping.decide(study, blocks, plan) if blocks in plan.blocks else {}
-    variance = run_noise.run_variance(study) if plan.last_confidence else None
-    return LookResult(blocks, decided.get(host_class, frozenset()), variance)
+    decided = (stopping.decide(study, blocks, plan) if blocks in plan.blocks else {}).get(
+        host_class, frozenset()
+    )
+    return LookResult(blocks, decided, run_noise.measure(study, decided) if plan.last_confidence else None)
 
 
-def best_effort(
-    run_variance: float | None, most_runs: int, trial_seconds: Callable[[Effort], float]
-) -> Effort:
+def best_effort(noise: RunNoise | None, most_runs: int, trial_seconds: Callable[[Effort], float]) -> Effort:
     """The one that narrows the interval most in a given time."""
-    if run_variance is None:
+    if noise is None:
         return Effort(most_runs)
     efforts = [*map(Effort, range(most_runs, 0, -1)), *(Effort(1, length) for length in _LENGTHS)]
     # At worst, half a run has twice the variance of a whole one.
-    variances = {one: 1 + run_variance / (one.runs * one.length) for one in efforts}
-    allowed = (one for one in efforts if variances[one] <= _MOST_VARIANCE * variances[efforts[0]])
+    variances = {one: 1 + noise.variance / (one.runs * one.length) for one in efforts}
+    most = _MOST_VARIANCE * variances[efforts[0]]
+    allowed = (one for one in efforts if noise.has_blocks_to_spare or variances[one] <= most)
     return min(allowed, key=lambda one: variances[one] * trial_seconds(one))

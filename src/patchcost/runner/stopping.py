@@ -59,7 +59,7 @@ class EarlyStopping:
         def trial_seconds(effort: Effort) -> float:
             return before_trial + sum(one.at_length(effort.length).seconds(effort.runs) for one in left)
 
-        effort = looks.best_effort(seen.run_variance, campaign.runs, trial_seconds)
+        effort = looks.best_effort(seen.run_noise, campaign.runs, trial_seconds)
         earlier = (
             Effort(last.runs or 0, last.length) if (last := last_look(run, host)) else Effort(campaign.runs)
         )

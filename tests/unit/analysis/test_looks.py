@@ -9,6 +9,7 @@ import pytest
 from patchcost_analysis import comparison, report
 from patchcost_analysis.comparison import looks, stopping
 from patchcost_analysis.comparison.analysis import analyse_study
+from patchcost_analysis.comparison.looks import RunNoise
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.study.model import Study
@@ -185,21 +186,25 @@ def test_a_case_is_given_up_only_if_it_has_little_chance_and_rules_a_large_loss_
 
 
 @pytest.mark.parametrize(
-    ("variance", "boot_seconds", "runs", "length"),
+    ("noise", "boot_seconds", "effort"),
     [
-        (0.01, 240, 1, 1 / 3),
-        (0.1, 240, 1, 2 / 3),
-        (0.1, 2400, 1, 1),
-        (1, 240, 2, 1),
-        (1, 2400, 3, 1),
-        (None, 1, 3, 1),
+        (RunNoise(0.01, False), 240, (1, 1 / 3)),
+        (RunNoise(0.1, False), 240, (1, 2 / 3)),
+        (RunNoise(0.1, False), 2400, (1, 1)),
+        (RunNoise(1, False), 240, (2, 1)),
+        (RunNoise(1, True), 240, (1, 1)),
+        (RunNoise(1, True), 2400, (3, 1)),
+        (None, 1, (3, 1)),
     ],
 )
-def test_runs_go_where_they_narrow_the_interval_most(variance, boot_seconds, runs, length):
-    assert looks.best_effort(variance, 3, lambda one: boot_seconds + 240 * one.runs * one.length) == (
-        runs,
-        length,
-    )
+def test_runs_go_where_they_narrow_the_interval_most(noise, boot_seconds, effort):
+    assert looks.best_effort(noise, 3, lambda one: boot_seconds + 240 * one.runs * one.length) == effort
+
+
+@pytest.mark.parametrize(("speed", "to_spare"), [(0.9, True), (0.98, False), (1, False)])
+def test_only_a_clear_change_has_blocks_to_spare(tmp_path, speed, to_spare):
+    play(Campaign(tmp_path, {"nopti": 1, "pti": speed}, blocks=12, runs=3, looks=looks.PLAN.to_json()), [1])
+    assert looks.take(tmp_path, CLASS).run_noise.has_blocks_to_spare == to_spare
 
 
 def test_a_case_that_a_fault_of_the_rig_keeps_open_is_given_up(tmp_path):
