@@ -114,6 +114,21 @@ def test_settings_take_turns_in_one_boot_and_one_that_does_not_go_back_costs_a_r
     assert found["dirty"] == {"sysctl vm.dirty_bytes", "sysctl vm.dirty_ratio"}
 
 
+def test_a_screening_proves_each_pair_and_finds_that_pti_costs_most(rig):
+    words = ["nopti", "nospectre_v2", "nokaslr", "init_on_alloc=0", "randomize_kstack_offset=off", "audit=0"]
+    singles = {word.partition("=")[0]: {"boot_args": [word]} for word in words}
+    variants = {"stock": {}, "all-off": {"boot_args": ["mitigations=off"]}, **singles}
+    rig.run(
+        variants, attribution=True, screen=True, blocks=1, workloads=[{"use": "syscall", "params": BRIEF}]
+    )
+
+    rig.assert_as_it_was()
+    assert len(events(rig.out, "trial-finished")) == 2 + 14 + 3
+    found = report(rig.out)
+    assert (found["ranking"][0]["variant"], found["ranking"][0]["rank"]) == ("nopti", 1)
+    assert "nopti" in {row["variant"] for row in found["comparisons"]}
+
+
 def debians_kernels(folder, running):
     """The package files of the eight cloud kernels before the running one, from this machine's mirror."""
     names = subprocess.run(
