@@ -15,7 +15,7 @@ from patchcost_analysis.results.models import LookPlan
 MOST_BLOCKS = 12
 # Little of the 5% of false alarms is spent at the looks, and most at the end. The shares add up to more,
 # since an alarm at one look is mostly one at the next too: benchmarks/early_stopping.py gives the total.
-PLAN = LookPlan(blocks=[3, 4, 5, 6, 7, 8, 10], confidence=0.992, last_confidence=0.972)
+PLAN = LookPlan(blocks=list(range(3, 11)), confidence=0.992, last_confidence=0.972)
 # The blocks are limited, so verdicts are lost if less effort multiplies a block's variance by more.
 _MOST_VARIANCE = 1.15
 _LENGTHS = (2 / 3, 1 / 2, 1 / 3)

@@ -16,9 +16,9 @@ from patchcost_analysis.study.series import MeasuredCase, Series, gather
 # Runs that scatter less than this cannot be hiding the climb of a workload that is still warming up.
 _STEADY = 0.4 * LEAST_CLIMB
 # Noise of this share of a change, or of half the margin, hardly moves a verdict or a plan.
-_SHARE_OF_CHANGE = 0.1
+_SHARE_OF_CHANGE = 0.15
 # A change of so many margins, and so many times a boot's noise, gets its verdict well before the last block.
-_CLEAR_MARGINS, _CLEAR_DEVIATIONS = 1.5, 2.5
+_CLEAR_MARGINS, _CLEAR_DEVIATIONS = 1.5, 2
 
 
 class _Paired:

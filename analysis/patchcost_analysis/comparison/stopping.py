@@ -17,7 +17,7 @@ from patchcost_analysis.study.series import gather
 
 Pair = tuple[str, str]  # variant, workload
 # With less of a chance than this that the last block brings a verdict, a metric is given up.
-LEAST_CHANCE = 0.1
+LEAST_CHANCE = 0.15
 
 
 def decide(study: Study, blocks: int, plan: LookPlan) -> dict[str, frozenset[Pair]]:

@@ -73,7 +73,7 @@
   vars:
     preflight_power_cycle: "{{ patchcost_power_cycle if preflight_target and patchcost_boot != 'none' else '' }}"
     preflight_facts: "{{ patchcost_facts | combine(preflight_more | map(attribute='sections', default={}) | list) }}"
-    preflight_more: "{{ preflight_kernels + [preflight_offer, preflight_site] + preflight_dial.results | default([]) }}"
+    preflight_more: "{{ [preflight_kernels, preflight_offer, preflight_site, preflight_dial.results | default([])] | flatten(1) }}"
     preflight_kernels: "{{ [preflight_lookup | default({}), preflight_order | default({})] }}"
 
 - name: Show
