@@ -99,7 +99,7 @@ class TimeEstimate:
     def boot_share(self) -> Fraction:
         """The share of its trials that begin with a reboot."""
         variants = self.loaded.campaign.up_front(self.host.variants)
-        return Fraction(len(self.loaded.boots(variants)), len(variants))
+        return Fraction(len(self.loaded.boots(variants)), len(variants)) if variants else Fraction(1)
 
     @property
     def before_trial(self) -> float:
