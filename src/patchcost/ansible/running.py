@@ -29,13 +29,19 @@ from patchcost_analysis.results import store
 
 # With Ansible's 5, a rack would be restored five reboots at a time.
 _FORKS = 20
+_LAST_OUTPUT_SECONDS = 120
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 class _Terminal(pexpect.spawn):  # type: ignore[misc]
-    """ansible-runner closes its terminal after the playbook has ended, so pexpect need not pause for that."""
+    def expect(self, pattern: object, **options: Any) -> Any:
+        """ansible-runner raises if a playbook's last output takes 5 s, as it can on a busy controller."""
+        if pattern is pexpect.EOF:
+            return super().expect([pexpect.EOF, pexpect.TIMEOUT], timeout=_LAST_OUTPUT_SECONDS)
+        return super().expect(pattern, **options)
 
     def close(self, force: bool = True) -> None:
+        """That comes after the playbook has ended, so pexpect need not pause for it."""
         self.ptyproc.delayafterclose = 0
         super().close(force)
 

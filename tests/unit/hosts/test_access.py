@@ -1,5 +1,6 @@
 import pytest
 
+from patchcost.ansible import running
 from patchcost.ansible.access import Access
 from patchcost_analysis.inputs.errors import InputError
 
@@ -32,3 +33,9 @@ def test_no_secret_is_saved_or_printed_and_resume_asks_for_what_was_withheld(tmp
 def test_a_password_file_that_can_be_read_only_once_is_refused():
     with pytest.raises(InputError, match="must be a plain file"):
         Access(become_password_file="/dev/null").located()
+
+
+def test_a_playbooks_last_output_is_waited_for_however_little_time_ansible_runner_gives_it():
+    with running.pexpect.spawn("sh", ["-c", "sleep 0.3; echo last"]) as terminal:
+        terminal.expect(running.pexpect.EOF, timeout=0.01)
+    assert b"last" in terminal.before
