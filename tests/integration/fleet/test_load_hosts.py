@@ -54,8 +54,14 @@ def test_two_load_hosts_drive_one_target_together(tmp_path, start):
     fleet, out = start(1, 2), tmp_path / "out"
     install_servers(fleet.hosts["target-1"], tmp_path)
     set_on(fleet, "target-1", patchcost_more_loadgens=["loadgen-2"])
-    patchcost(*words(tmp_path, fleet, {"now": {}}, [HTTP]))
+    # A test host may not change its rules, so this only notes them.
+    iptables = fleet.hosts["target-1"].path("/usr/local/bin/iptables")
+    iptables.write_text('#!/bin/sh\necho "$2 $5" >>/tmp/rules; echo -P INPUT DROP\n')
+    iptables.chmod(0o755)
+    patchcost(*words(tmp_path, fleet, {"now": {}}, [HTTP], "--open-firewall"))
 
+    rules = set(fleet.hosts["target-1"].run("grep '^-[ID]' /tmp/rules").splitlines())
+    assert rules == {f"{verb} {fleet.hosts[f'loadgen-{n}'].address}" for verb in ("-I", "-D") for n in (1, 2)}
     [run] = map(json.loads, saved_runs(out).values())
     clients = [run, *run["more_clients"]]
     assert [one["client"] for one in clients] == ["loadgen-1", "loadgen-2"]
