@@ -12,19 +12,19 @@ import campaigns
 import release
 
 NOISE = 0.03
-SWITCHES = {f"m{number}-off": f"guard.m{number}=off" for number in range(8)}
-VARIANTS = {"stock": {}, "all-off": {"boot_args": ["mitigations=off"]}} | {
-    name: {"boot_args": [word]} for name, word in SWITCHES.items()
-}
+NAMES = [f"m{number}-off" for number in range(8)]
+WHOLE = {"stock": {}, "all-off": {"boot_args": ["mitigations=off"]}}
 WORKLOADS = [{"use": "http", "params": {"threads": 1, "connections": 1, "cases": "json"}}]
 PLANS = {"release": {"blocks": 6}, "today": {"screen": True, "blocks": 3}}
+INCLUDES_BHI = "10% for Spectre v2, which includes 6% for BHI; then 7%"
 # What each gains when it alone is off, the costliest first; then two of them, and what they add together.
 SETTINGS: dict[str, tuple[list[float], tuple[int, int], float]] = {
     "10%, then 4%": ([10, 4, 3, 2, 1, 1, 0, 0], (0, 1), 0),
     "6%, then 4%": ([6, 4, 3, 2, 1, 1, 0, 0], (0, 1), 0),
     "7%, and two of 2% share 12% more": ([7, 2, 2, 2, 1, 1, 0, 0], (1, 2), 12),
     "8%, which shares 6% more with one of 3%; then 5%": ([8, 3, 5, 2, 1, 1, 0, 0], (0, 1), 6),
-    "10%, which includes one of 6%; then 7%": ([10, 6, 7, 2, 1, 1, 0, 0], (0, 1), -6),
+    INCLUDES_BHI: ([10, 6, 7, 2, 1, 1, 0, 0], (0, 1), -6),
+    "the same, with switches that patchcost does not know": ([10, 6, 7, 2, 1, 1, 0, 0], (0, 1), -6),
     "no costs": ([0] * 8, (0, 1), 0),
 }
 
@@ -46,14 +46,21 @@ def _campaigns(
     setting: str, plan: str, count: int, noise: float
 ) -> Iterator[tuple[dict[str, Any], dict[str, float]]]:
     sizes, pair, shared = SETTINGS[setting]
-    keys = {"attribution": True, "baseline": "stock", "variants": VARIANTS, "workloads": WORKLOADS, "runs": 1}
+    keys = {"attribution": True, "baseline": "stock", "workloads": WORKLOADS, "runs": 1, **PLANS[plan]}
     for seed in range(count):
         chance = random.Random(f"boots {seed}")
-        alone = dict(zip(chance.sample(list(SWITCHES), 8), sizes, strict=True))
-        gains = [([SWITCHES[name]], size / 100) for name, size in alone.items()]
-        gains.append(([SWITCHES[list(alone)[place]] for place in pair], shared / 100))
+        alone = dict(zip(chance.sample(NAMES, 8), sizes, strict=True))
+        words = {name: f"guard.{name[:2]}=off" for name in NAMES}
+        if setting == INCLUDES_BHI:
+            words |= zip(alone, ("nospectre_v2", "spectre_bhi=off"), strict=False)
+        variants = WHOLE | {name: {"boot_args": [word]} for name, word in words.items()}
+        gains = [([words[name]], size / 100) for name, size in alone.items()]
+        gains.append(([words[list(alone)[place]] for place in pair], shared / 100))
         speeds = [chance.lognormvariate(0, noise) for _ in range(62)]
-        yield {"campaign": {**keys, **PLANS[plan], "seed": seed}, "speeds": speeds, "gains": gains}, alone
+        yield (
+            {"campaign": {**keys, "variants": variants, "seed": seed}, "speeds": speeds, "gains": gains},
+            alone,
+        )
 
 
 def main() -> None:

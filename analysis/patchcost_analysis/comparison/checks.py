@@ -13,7 +13,7 @@ from patchcost_analysis.stats import diagnostics
 from patchcost_analysis.stats.intervals import Estimate, Floats, Ints, percent
 from patchcost_analysis.stats.metrics import BUSY
 from patchcost_analysis.study.model import Design, OfCase, RunOutcome, Study
-from patchcost_analysis.study.series import Boots, Dataset, MeasuredCase
+from patchcost_analysis.study.series import Boots, Dataset, MeasuredCase, Series
 
 ODD_HOST_PCT = 10
 # Steal is heavy from this share of the CPU time that the target asked for, once it is either this
@@ -36,9 +36,15 @@ class Noise(OfCase):
 
 
 def flags(
-    study: Study, dataset: Dataset, baseline: Side, variant: Side, matched: Matched, estimate: Estimate | None
+    study: Study,
+    dataset: Dataset,
+    series: Series,
+    sides: tuple[Side, Side],
+    matched: Matched,
+    estimate: Estimate | None,
 ) -> Iterator[str]:
     """Doubts about one comparison."""
+    baseline, variant = sides
     for side in (variant, baseline):
         if side.lost:
             yield side.loss_in_words()
@@ -63,11 +69,12 @@ def flags(
                 place = dataset.place(boots, position)
                 yield f"outlier, kept: {side.name} gave {boots.mean[position]:g} in {place}"
         return
-    paired = len(matched.in_variant) + matched.same_state
-    # In a screening, the baseline also has the block of the pairs.
-    alone = len(matched.baseline.slot) + len(matched.variant.slot) - 2 * paired - bool(study.only_screened)
-    if alone > 0:
-        yield f"boots left out because the other side of their block is missing: {alone}"
+    # A screening's block of pairs has the baseline, and is not meant to have the variant.
+    of_pairs = {
+        slot for name in study.only_screened & series.boots.keys() for slot in series.boots[name].slot
+    }
+    if alone := set(np.setxor1d(matched.baseline.slot, matched.variant.slot)) - of_pairs:
+        yield f"boots left out because the other side of their block is missing: {len(alone)}"
     ratios = matched.variant.logs[matched.in_variant] - matched.baseline.logs[matched.in_baseline]
     for position in diagnostics.outliers(ratios, least):
         place = dataset.place(matched.variant, matched.in_variant[position])

@@ -141,7 +141,7 @@ def _compare_case(
             if series.metric == CPU_PER_OP != cpu_metric or not_the_limit:
                 figures = {key: value for key, value in figures.items() if "extra_capacity" not in key}
             if primary:
-                flags = list(checks.flags(study, dataset, *own, matched, figures.get("estimate")))
+                flags = list(checks.flags(study, dataset, series, own, matched, figures.get("estimate")))
                 if study.design == Design.ONE_WAY and "estimate" in figures:
                     flags += drift.flags(study, dataset, series, matched)
                 figures |= {

@@ -3,6 +3,7 @@
 The runner imports this, so pandas and SciPy are imported only when a look is taken.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,11 @@ def take(folder: Path, host_class: str) -> LookResult | None:
         host_class, frozenset()
     )
     return LookResult(blocks, decided, run_noise.measure(study, decided) if plan.last_confidence else None)
+
+
+def first_effort(plan: LookPlan | None, most_runs: int) -> Effort:
+    """Until a look has chosen. Two of three runs show how runs differ, and the steepest part of a warm-up."""
+    return Effort(math.ceil(most_runs * 2 / 3) if plan and plan.last_confidence else most_runs)
 
 
 def best_effort(noise: RunNoise | None, most_runs: int, trial_seconds: Callable[[Effort], float]) -> Effort:

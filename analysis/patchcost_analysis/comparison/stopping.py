@@ -28,26 +28,27 @@ def decide(study: Study, blocks: int, plan: LookPlan) -> dict[str, frozenset[Pai
     comparisons = compare_all(seen, gather(seen.samples))
     classes = grouped((c.host_class, c) for c in comparisons if c.guarded)
     return {
-        host_class: _decided(guarded, _undecided(_hopeful(guarded, plan)), to_come)
+        host_class: _decided(guarded, _undecided(_worth_more_blocks(guarded, plan)), to_come)
         for host_class, guarded in classes.items()
     }
 
 
-def _hopeful(guarded: Sequence[Comparison], plan: LookPlan) -> list[Comparison]:
+def _worth_more_blocks(guarded: Sequence[Comparison], plan: LookPlan) -> list[Comparison]:
     """Without those that the last block would hardly decide, and that a gate can pass as they are."""
     families = Counter(c.variant for c in guarded if c.status == Status.MEASURED)
+    hidden_by_rig = {(c.key, c.variant) for c in guarded if c.rig_fault}
 
-    def is_hopeless(c: Comparison) -> bool:
+    def is_given_up(c: Comparison) -> bool:
         loss = c.largest_loss_pct
         if not plan.last_confidence or c.outcome != Verdict.INCONCLUSIVE or not c.estimate or loss is None:
             return False
         last = 1 - (1 - c.confidence) * (1 - plan.last_confidence) / (1 - plan.confidence)
         chance = chance_of_verdict(c.estimate, MOST_BLOCKS, c.margin_pct, last, families[c.variant])
         # Where a fault of the rig could hide a cost, no number of blocks shows that there is none.
-        is_hidden = bool(c.reason) and loss <= c.margin_pct
+        is_hidden = (c.key, c.variant) in hidden_by_rig and loss <= c.margin_pct
         return (is_hidden or chance < LEAST_CHANCE) and loss <= LARGE_LOSS_MARGINS * c.margin_pct
 
-    return [c for c in guarded if not is_hopeless(c)]
+    return [c for c in guarded if not is_given_up(c)]
 
 
 def _undecided(guarded: Sequence[Comparison]) -> set[Pair]:

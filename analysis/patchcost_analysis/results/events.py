@@ -157,7 +157,7 @@ class TrialEvent(HostEvent):
 
 class TrialStarted(TrialEvent):
     token: str = ""
-    # Where a look chose them.
+    # Without them, the campaign's own.
     runs: int | None = Field(None, ge=1, le=1000)
     length: float = Field(1, gt=0, le=1)
 

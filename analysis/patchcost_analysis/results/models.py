@@ -75,8 +75,8 @@ class LookPlan(Model):
 
     @property
     def points(self) -> list[int]:
-        """The first block is looked at too, but only to choose the runs."""
-        return [1, *self.blocks] if self.last_confidence else self.blocks
+        """The blocks before the first that can decide are looked at too, but only to choose the runs."""
+        return [*range(1, self.blocks[0]), *self.blocks] if self.last_confidence else self.blocks
 
 
 class BisectPlan(Model):

@@ -1,3 +1,3 @@
-# In milliseconds of this host's clock, with time to reach each client and then this host again.
+# In milliseconds of this host's clock.
 section start
-echo $(($(date +%s%3N) + 1000 * IDLE_SECONDS + 1500 * (CLIENTS + 1)))
+echo $(($(date +%s%3N) + 1000 * IDLE_SECONDS + MEETING_MS))

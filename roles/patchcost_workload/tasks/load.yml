@@ -2,7 +2,7 @@
 - name: Choose when the clients start
   patchcost.core.script:
     src: [renew.sh, choose-start.sh]
-    with: "{{ workload_on_target | combine({'LIMIT': workload_case.limit, 'CLIENTS': workload_clients | length}) }}"
+    with: "{{ workload_on_target | combine({'LIMIT': workload_case.limit, 'MEETING_MS': workload_plan.meeting_ms}) }}"
   when: workload_steps.more_clients
   register: workload_chosen
   tags: [more_clients]

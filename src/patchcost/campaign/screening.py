@@ -38,14 +38,18 @@ def _combined(campaign: Campaign, names: tuple[str, str]) -> Variant:
     return baseline.model_copy(update={**changes, "expect": Variant().expect})
 
 
+def _can_be_paired(campaign: Campaign, names: tuple[str, str]) -> bool:
+    """Not where one switch includes the other: their boot would make both look cheaper than they are."""
+    usual, first, second = (
+        switches.weakened_by(campaign.variants[name].boot_args) for name in (campaign.baseline, *names)
+    )
+    return first & second <= usual and not cmdline.contradiction(_combined(campaign, names).boot_args)
+
+
 def _pairs(campaign: Campaign) -> Sequence[tuple[str, str]]:
     """Each mitigation is in about as many as any other."""
     names = singles(campaign)
-    left = [
-        pair
-        for pair in combinations(names, 2)
-        if not cmdline.contradiction(_combined(campaign, pair).boot_args)
-    ]
+    left = [pair for pair in combinations(names, 2) if _can_be_paired(campaign, pair)]
     uses: Counter[str] = Counter()
     chosen = []
     for _ in range(min(len(left), round(_PAIRS * len(names)))):

@@ -22,6 +22,8 @@ class Mitigation:
     shares_flush: bool = False
     # The CPU flags of which it takes one, so that without them it would not run even if switched on.
     needs: tuple[str, ...] = ()
+    # Others that its off switch turns off too.
+    includes: tuple[str, ...] = ()
 
     def is_off(self, status: str) -> bool:
         return status == NOT_AFFECTED or re.search(self.off, status) is not None
@@ -40,6 +42,7 @@ MITIGATIONS = (
         "spectre_v2",
         "Spectre v2: a process or guest can steer the kernel's indirect branches to leak its memory",
         off=r"^Vulnerable($|[,;])|CSV2",
+        includes=("spectre_v2_user", "spectre_bhi", "indirect_target_selection"),
     ),
     Mitigation(
         "spectre_v2_user",

@@ -93,6 +93,13 @@ def weakens(argument: str) -> bool:
     return about_mitigations and any(setting.weakens for setting in settings(argument))
 
 
+def weakened_by(arguments: Sequence[str]) -> set[str]:
+    """The names of the mitigations that they turn off, or partly off."""
+    own = [one for word in filter(weakens, arguments) for one in settings(word)]
+    off = [mitigations.BY_NAME[one.subject] for one in own if one.level is Protection.OFF]
+    return {*(one.subject for one in own), *(name for one in off for name in one.includes)}
+
+
 def turns_all_off(argument: str) -> bool:
     return key(argument) == BUNDLE and _bundle(argument.partition("=")[2])[0] == "off"
 

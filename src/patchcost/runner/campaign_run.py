@@ -9,6 +9,8 @@ from patchcost.preflight import Findings, Host
 from patchcost.runner.deadline import Deadline
 from patchcost.runner.estimate import TimeEstimate
 from patchcost.runner.progress import Progress
+from patchcost_analysis.comparison.looks import Effort, first_effort
+from patchcost_analysis.results import events
 from patchcost_analysis.results.folder import ResultsFolder
 from patchcost_analysis.results.journal import Journal
 
@@ -26,7 +28,20 @@ class CampaignRun:
     sizing_locks: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
 
     def estimate(self, name: str) -> TimeEstimate:
-        return TimeEstimate.of(self.loaded, self.findings.hosts[name], self.journal.host(name))
+        return TimeEstimate.of(
+            self.loaded, self.findings.hosts[name], self.journal.host(name), self.effort(name)
+        )
+
+    def last_look(self, name: str) -> events.Look | None:
+        return next(reversed(self.journal.of_class(self.host_class(name), events.Look)), None)
+
+    def effort(self, name: str, block: int | None = None) -> Effort:
+        """In that block, whose trials all have the same, or else in the next."""
+        runs = self.loaded.campaign.runs
+        begun = (one for one in self.journal.host(name).of(events.TrialStarted) if one.block == block)
+        if chosen := next(begun, None) or self.last_look(name):
+            return Effort(chosen.runs or runs, chosen.length)
+        return first_effort(self.results.manifest.looks, runs)
 
     def host_class(self, name: str) -> str:
         """As it was recorded: in a trial's boot, the host may look otherwise."""

@@ -5,22 +5,25 @@ import hashlib
 import json
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 
 from patchcost.campaign import Loaded, screening
 from patchcost.preflight import Host
 from patchcost.support import paths
 from patchcost.workloads import Workload, needs
-from patchcost_analysis.results import store
+from patchcost.workloads.plan import meeting_seconds
+from patchcost_analysis.comparison.looks import Effort
+from patchcost_analysis.results import events, store
 from patchcost_analysis.results.replay import HostHistory
+from patchcost_analysis.stats.grouping import grouped
 
 _START_CALLS = 1  # what starting a playbook costs, in calls
 _PREPARE_CALLS, _RESTORE_CALLS, _SHARED_BOOT_CALLS = 8, 8, 6
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
-_MEETING_SECONDS = 1.5  # for each host, before several clients start together
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,21 @@ class Pace:
 def _calls(workload: Workload, runs: int) -> int:
     each_case = 1 + runs * (4 if workload.needs_load_host else 2)
     return _START_CALLS + 1 + workload.needs_load_host + workload.serves + len(workload.cases) * each_case
+
+
+def _seconds(workload: Workload, runs: int, host: Host, pace: Pace) -> float:
+    meeting = len(workload.cases) * runs * meeting_seconds(len(host.driving(workload)))
+    return workload.seconds(runs) + meeting + _calls(workload, runs) * pace.call
+
+
+def _measured(loaded: Loaded, history: HostHistory) -> Iterator[tuple[Workload, int, float]]:
+    """Each workload as a trial ran it, with its runs and the seconds that they took."""
+    workloads, runs, length = {one.name: one for one in loaded.workloads}, loaded.campaign.runs, 1.0
+    for event in history.of(events.TrialStarted, events.Step):
+        if isinstance(event, events.TrialStarted):
+            runs, length = event.runs or loaded.campaign.runs, event.length
+        elif isinstance(event, events.Step) and event.ok and event.step == "measure":
+            yield workloads[event.workload].at_length(length), runs, event.seconds
 
 
 def _files(host: Host) -> list[Path]:
@@ -56,25 +74,33 @@ class TimeEstimate:
     loaded: Loaded
     host: Host
     pace: Pace
-    # Workload → the seconds that it has taken in this campaign's trials.
+    # Workload → the seconds that it has taken in this campaign's trials, as a multiple of what `pace` gives.
     seen: Mapping[str, float]
-    block_size: int  # of the next
+    # Of the next block.
+    block_size: int
+    effort: Effort
 
     @classmethod
-    def of(cls, loaded: Loaded, host: Host, history: HostHistory | None = None) -> "TimeEstimate":
+    def of(
+        cls, loaded: Loaded, host: Host, history: HostHistory | None = None, effort: Effort | None = None
+    ) -> "TimeEstimate":
         """What this campaign has seen of the host so far beats what an earlier one saw."""
-        pace, runs, history = _remembered(host), loaded.campaign.runs, history or HostHistory()
+        pace, campaign, history = _remembered(host), loaded.campaign, history or HostHistory()
         if boots := history.seconds("boot"):
             pace = replace(pace, boot=statistics.median(boots), known=True)
-        took = {one.name: history.seconds("measure", one.name) for one in loaded.workloads}
-        seen = {name: statistics.median(seconds) for name, seconds in took.items() if seconds}
-        if timed := [one for one in loaded.workloads if one.name in seen and one.has_set_length]:
-            spare = sum(seen[one.name] - one.seconds(runs) for one in timed)
-            pace = replace(pace, call=max(spare, 0) / sum(_calls(one, runs) for one in timed))
-        size = len(loaded.campaign.first_block(host.variants))
-        if loaded.campaign.screen and history.last_block:
-            size = screening.confirming_block_size(loaded.campaign)
-        return cls(loaded, host, pace, seen, size)
+        measured = list(_measured(loaded, history))
+        if calls := [
+            (took - one.seconds(runs)) / _calls(one, runs)
+            for one, runs, took in measured
+            if one.has_set_length
+        ]:
+            pace = replace(pace, call=max(statistics.median(calls), 0))
+        ratios = grouped((one.name, took / _seconds(one, runs, host, pace)) for one, runs, took in measured)
+        seen = {name: statistics.median(own) for name, own in ratios.items()}
+        size = len(campaign.first_block(host.variants))
+        if campaign.screen and history.last_block:
+            size = screening.confirming_block_size(campaign)
+        return cls(loaded, host, pace, seen, size, effort or Effort(campaign.runs))
 
     def remember(self) -> None:
         with contextlib.suppress(OSError):
@@ -85,17 +111,15 @@ class TimeEstimate:
     def _reboot(self) -> float:
         return 0 if self.loaded.campaign.boot == "none" else self.pace.boot
 
-    def _workload(self, workload: Workload, runs: int) -> float:
-        clients = len(self.host.driving(workload))
-        meeting = len(workload.cases) * runs * (clients > 1) * (clients + 1) * _MEETING_SECONDS
-        return self.seen.get(
-            workload.name, workload.seconds(runs) + meeting + _calls(workload, runs) * self.pace.call
+    def measuring(self, workloads: Iterable[Workload], effort: Effort) -> float:
+        """In one trial."""
+        return sum(
+            self.seen.get(one.name, 1)
+            * _seconds(one.at_length(effort.length), effort.runs, self.host, self.pace)
+            for one in workloads
         )
 
-    def _workloads(self, runs: int) -> float:
-        return sum(self._workload(one, runs) for one in self.loaded.workloads)
-
-    @property
+    @cached_property
     def boot_share(self) -> Fraction:
         """The share of its trials that begin with a reboot."""
         variants = self.loaded.campaign.up_front(self.host.variants)
@@ -108,7 +132,7 @@ class TimeEstimate:
 
     @property
     def trial(self) -> float:
-        return self.before_trial + self._workloads(self.loaded.campaign.runs)
+        return self.before_trial + self.measuring(self.loaded.workloads, self.effort)
 
     @property
     def block(self) -> float:
@@ -126,7 +150,7 @@ class TimeEstimate:
             if loaded.campaign.bisect
             else len(host.variants)
         )
-        profiles = tried * self._workloads(runs=1) if loaded.campaign.profile else 0
+        profiles = tried * self.measuring(loaded.workloads, Effort(1)) if loaded.campaign.profile else 0
         calls = _START_CALLS + _PREPARE_CALLS + 5 * len(loaded.workloads)
         installing = len(packages) * _PACKAGE_SECONDS + min(len(kernels), tried) * _KERNEL_SECONDS
         # A load that is sized usually takes two tries.
@@ -148,12 +172,15 @@ class TimeEstimate:
 
     def reboots(self, trials: int) -> int:
         """The rehearsal and the return to the normal boot are two more."""
-        return 0 if self.loaded.campaign.boot == "none" else math.ceil(trials * self.boot_share) + 2
+        if self.loaded.campaign.boot == "none":
+            return 0
+        # No trial follows a profiled one in its boot, and each variant is profiled once.
+        profiled = self.loaded.campaign.profile * min(trials, len(self.host.variants))
+        return profiled + math.ceil((trials - profiled) * self.boot_share) + 2
 
     def whole(self, trials: int) -> float:
         return self.prepare + trials * self.trial + self.restore
 
     def driven(self, trials: int) -> float:
         """The time for which it holds its load host."""
-        runs, driven = self.loaded.campaign.runs, [w for w in self.loaded.workloads if w.needs_load_host]
-        return trials * sum(self._workload(one, runs) for one in driven)
+        return trials * self.measuring((w for w in self.loaded.workloads if w.needs_load_host), self.effort)

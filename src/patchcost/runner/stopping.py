@@ -2,24 +2,13 @@
 
 import threading
 
-from patchcost.runner import sizing
 from patchcost.runner.campaign_run import CampaignRun
 from patchcost.runner.dispatch import Dispatcher
 from patchcost_analysis.comparison import looks
 from patchcost_analysis.comparison.looks import Effort
 from patchcost_analysis.document.words import count
 from patchcost_analysis.results import events
-
-
-def last_look(run: CampaignRun, host: str) -> events.Look | None:
-    return next(reversed(run.journal.of_class(run.host_class(host), events.Look)), None)
-
-
-def effort_for(run: CampaignRun, host: str, block: int) -> Effort | None:
-    """None for the campaign's own. The trials of a block have the same."""
-    begun = (one for one in run.journal.host(host).of(events.TrialStarted) if one.block == block)
-    chosen = next(begun, None) or last_look(run, host)
-    return Effort(chosen.runs, chosen.length) if chosen and chosen.runs else None
+from patchcost_analysis.results.models import LookPlan
 
 
 def _describe(effort: Effort) -> str:
@@ -38,14 +27,14 @@ class EarlyStopping:
         if not plan or len(self._run.loaded.campaign.variants) == 1:
             return
         with self._lock:
-            last, complete = last_look(self._run, host), dispatcher.complete(hosts)
+            last, complete = self._run.last_look(host), dispatcher.complete(hosts)
             if any((last.blocks if last else 0) < planned <= complete for planned in plan.points):
-                last = self._look(host) or last
+                last = self._look(host, plan) or last
             # Also after an interruption between the look and this.
             if last and last.variants:
                 dispatcher.drop(hosts, last.variants)
 
-    def _look(self, host: str) -> events.Look | None:
+    def _look(self, host: str, plan: LookPlan) -> events.Look | None:
         run, campaign, host_class = self._run, self._run.loaded.campaign, self._run.host_class(host)
         if not (seen := looks.take(run.results.path, host_class)):
             return None
@@ -53,16 +42,14 @@ class EarlyStopping:
         others = [name for name in campaign.variants if name in planned and name != campaign.baseline]
         workloads = [workload.name for workload in run.loaded.workloads]
         dropped = [w for w in workloads if all((v, w) in seen.decided for v in others)]
-        left = [sizing.as_sized(run, host, one) for one in run.loaded.workloads if one.name not in dropped]
-        before_trial = run.estimate(host).before_trial
+        left = [one for one in run.loaded.workloads if one.name not in dropped]
+        estimate = run.estimate(host)
 
         def trial_seconds(effort: Effort) -> float:
-            return before_trial + sum(one.at_length(effort.length).seconds(effort.runs) for one in left)
+            return estimate.before_trial + estimate.measuring(left, effort)
 
         effort = looks.best_effort(seen.run_noise, campaign.runs, trial_seconds)
-        earlier = (
-            Effort(last.runs or 0, last.length) if (last := last_look(run, host)) else Effort(campaign.runs)
-        )
+        earlier = run.effort(host)
         look = events.Look(
             **effort._asdict(),
             host_class=host_class,
@@ -73,6 +60,6 @@ class EarlyStopping:
         run.journal.write(look)
         decided = ", ".join([*look.variants, *look.workloads]) or "nothing"
         runs = _describe(effort) * (effort != earlier and bool(left))
-        if seen.blocks > 1 or runs:
+        if seen.blocks in plan.blocks or runs:
             run.progress.say(f"After {count(seen.blocks, 'block')}, decided: {decided}.{runs} ({host_class})")
         return look

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from patchcost.host.outcomes import HostError, Interrupted
-from patchcost.runner import sizing, stopping
+from patchcost.runner import sizing
 from patchcost.runner.dispatch import Dispatcher, Planner
 from patchcost.runner.preparation import Preparation
 from patchcost.runner.shared_boot import RunningBoot
@@ -108,7 +108,7 @@ class Target:
 
     def _attempt(self, attempt: Attempt) -> bool:
         """Whether it booted and ran all its workloads."""
-        look = stopping.last_look(self._run, self.name)
+        look = self._run.last_look(self.name)
         done = {*self._journal.trial(attempt.trial).ended_workloads, *(look.workloads if look else ())}
         left = [workload for workload in self._run.loaded.workloads if workload.name not in done]
         if left and (reason := self._reason_to_abandon(attempt.variant)):
@@ -134,7 +134,7 @@ class Target:
         steps, name, running, self._running = self._steps, attempt.variant, self._running, None
         shared = running.token if running and running.hand_over(steps, attempt) else ""
         release, microcode, token = steps.begin_attempt(
-            attempt, stopping.effort_for(self._run, self.name, attempt.block), shared
+            attempt, self._run.effort(self.name, attempt.block), shared
         )
         steps.doing(f"{'booting' if steps.reboots and not shared else 'reading the state for'} {name}")
         try:
@@ -163,9 +163,7 @@ class Target:
     def _drive(self, step: str, attempt: Attempt, boot_id: str, workload: Workload) -> HostError | None:
         doing = f"{'profiling' if step == 'profile' else 'measuring'} {workload.name} on {attempt.variant}"
         sized, output = sizing.as_sized(self._run, self.name, workload), self._run.results.trial_path(attempt)
-        runs, length = stopping.effort_for(self._run, self.name, attempt.block) or (self._campaign.runs, 1)
-        if step == "profile":
-            runs, length = 1, 1
+        runs, length = (1, 1) if step == "profile" else self._run.effort(self.name, attempt.block)
         return self._steps.measure(step, doing, sized.at_length(length), output, (attempt, boot_id), runs)
 
     def _measure(self, attempt: Attempt, boot_id: str, workload: Workload) -> bool:

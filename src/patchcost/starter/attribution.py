@@ -20,7 +20,6 @@ _HEADER = """\
 # Which mitigation costs what: all of them on, all off, and each one off alone.
 # Mitigations share code, so the single costs need not add up to the whole.
 """
-_OFF_WITH_SPECTRE_V2 = {"spectre_v2_user", "spectre_bhi", "indirect_target_selection"}
 # What a mitigation that a switch has turned off says, where that is not plain "Vulnerable".
 _SWITCHED_OFF = {
     "spectre_v2_user": "IBPB: disabled",
@@ -37,10 +36,7 @@ def _runs(mitigation: Mitigation, facts: Facts, off_switches: Sequence[str]) -> 
         return False
     if not mitigation.is_off(found):
         return True
-    subjects = {setting.subject for word in off_switches for setting in switches.settings(word)}
-    if "spectre_v2" in subjects:
-        subjects |= _OFF_WITH_SPECTRE_V2
-    if mitigation.name not in subjects or (
+    if mitigation.name not in switches.weakened_by(off_switches) or (
         mitigation.needs and not set(mitigation.needs) & set(state.cpu_flags)
     ):
         return False

@@ -10,6 +10,12 @@ from patchcost.workloads.model import Side
 from patchcost.workloads.workload import Workload
 
 Variables = Mapping[str, object]
+_MEETING_SECONDS = 1.5  # to reach one host
+
+
+def meeting_seconds(clients: int) -> float:
+    """Before several clients start together: the time to reach each, and then the target again."""
+    return (clients > 1) * (clients + 1) * _MEETING_SECONDS
 
 
 def _calls(workload: Workload, function: str, rows: list[list[str]]) -> str:

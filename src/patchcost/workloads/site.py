@@ -9,7 +9,7 @@ from patchcost.host import traffic
 from patchcost.host.facts import Facts
 from patchcost.host.sections import Sections
 from patchcost.workloads import Workload
-from patchcost.workloads.plan import plan
+from patchcost.workloads.plan import meeting_seconds, plan
 
 
 def _in_url(address: str) -> str:
@@ -93,10 +93,12 @@ class Site:
         }
         # Where tools that were pushed from the controller are.
         pushed = [f"{folder}/work/bin" for folder in dict.fromkeys((self.state_dir, client_state_dir))]
+        more_clients = list(self.more_load_hosts) if workload.takes_several_load_hosts else []
         return {
             **plan(workload, variables, pushed),
             "opens": self.open_firewall and workload.serves,
             "sources": self.sources,
-            "more_clients": list(self.more_load_hosts) if workload.takes_several_load_hosts else [],
+            "more_clients": more_clients,
+            "meeting_ms": round(1000 * meeting_seconds(1 + len(more_clients))),
             "site": dict(vars(self)),
         }

@@ -32,6 +32,22 @@ def test_a_task_is_left_out_by_the_step_that_would_skip_it():
     assert {task["tags"][0] for task in tagged} == plan.steps(planned("syscall"), False, 600).keys()
 
 
+@pytest.mark.parametrize(
+    ("tag", "conditions"),
+    [
+        ("profile", ["patchcost_profile"]),
+        ("reboot", ["patchcost_boot != 'none'", "and not boot_is_shared", "boot_rebooted is not skipped"]),
+    ],
+)
+def test_the_other_tasks_that_the_runner_leaves_out_would_be_skipped(tag, conditions):
+    files = (paths.ROLES / f"patchcost_{role}/tasks/main.yml" for role in ("prepare", "boot"))
+    tasks = [
+        task for file in files for task in yaml.safe_load(file.read_text()) if tag in task.get("tags", ())
+    ]
+    assert tasks
+    assert all(any(condition in task["when"] for condition in conditions) for task in tasks)
+
+
 def test_a_workload_pays_only_for_its_own_steps():
     unused = ["profile", "background", "own_server", "renew_timer"]
     assert plan.idle_tags(planned("http"), False, 600) == [*unused, "more_clients"]

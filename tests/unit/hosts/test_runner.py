@@ -9,10 +9,12 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from patchcost.runner import signals, status
+from patchcost.runner.deadline import Deadline
 from patchcost.workloads import choose
 from patchcost_analysis.comparison import analyse
 from patchcost_analysis.results import events, store
@@ -27,10 +29,7 @@ TWO_WORKLOADS = [ONE_CASE, {**ONE_CASE, "name": "again"}]
 WITH_A_KERNEL = {"nopti": PTI["nopti"], "pti": {**PTI["pti"], "kernel": "linux-image-6.1.0-10-amd64"}}
 
 
-@pytest.fixture(autouse=True)
-def quick(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATCHCOST_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+pytestmark = pytest.mark.usefixtures("scratch_controller")
 
 
 def happened(out, kind):
@@ -174,13 +173,24 @@ def test_a_failed_rehearsal_tries_no_variant_and_restores_the_host(tmp_path):
     assert all(machine.is_as_found for machine in hosts.machines.values())
 
 
-@pytest.mark.parametrize(("first_run", "runs"), [(1, [3, 1, 1]), (0.93, [3] * 3)], ids=["steady", "climbing"])
+@pytest.fixture
+def clock(monkeypatch):
+    """A time that passes only when a test says so."""
+    found = SimpleNamespace(now=0)
+    monkeypatch.setattr(time, "monotonic", lambda: found.now)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("first_run", "runs"), [(1, [2, 1, 1]), (0.93, [2, 3, 3])], ids=["steady", "climbing"]
+)
 def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_missed(
-    tmp_path, first_run, runs
+    tmp_path, clock, first_run, runs
 ):
     made = Counter()
 
     def run(machine, workload):
+        clock.now += workload.params["seconds"]
         made[machine.boots] += 1
         speed = (1 if machine.trial and "nopti" in machine.trial[1] else 0.8) + machine.boots / 1e4
         return Campaign.run(speed * (first_run if made[machine.boots] == 1 else 1))
@@ -197,17 +207,38 @@ def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_mis
     [({}, 10), ({"seconds": 30}, 30)],
     ids=["the workload's own length", "a given length"],
 )
-def test_blocks_auto_shortens_steady_runs_alike_in_a_block(tmp_path, params, later):
+def test_blocks_auto_shortens_steady_runs_alike_in_a_block(tmp_path, clock, params, later):
     lengths = {}
 
     def run(machine, workload):
         lengths[machine.boots] = workload.params["seconds"]
+        clock.now += workload.params["seconds"]
         return usual_run(machine, workload)
 
     workloads = [{"use": "http", "params": {"cases": "json", **params}}]
     assert FakeHosts(rack(1), run).start(tmp_path, PTI, workloads, blocks="auto", runs=3) == []
     assert [lengths[boot] for boot in range(2, 8)] == [30, 30, *[later] * 4]
     assert primary(analyse(tmp_path / "out")).verdict == "worse"
+
+
+@pytest.mark.parametrize(("first_run", "blocks"), [(1, 3), (0.93, 1)], ids=["fewer runs", "more runs"])
+def test_a_block_is_begun_if_it_fits_the_deadline_with_the_runs_that_it_will_get(
+    tmp_path, clock, first_run, blocks
+):
+    """The first block takes 4,000 s, and a later one 2,000 s or 6,000 s."""
+    made = Counter()
+
+    def run(machine, workload):
+        clock.now += workload.params["seconds"]
+        made[machine.boots] += 1
+        speed = (1 if machine.trial and "nopti" in machine.trial[1] else 0.8) + machine.boots / 1e4
+        return Campaign.run(speed * (first_run if made[machine.boots] == 1 else 1))
+
+    options = replace(AGREED, deadline=Deadline(8800))
+    workloads = [{"use": "http", "params": {"cases": "json", "seconds": 1000}}]
+    FakeHosts(rack(1), run).start(tmp_path, PTI, workloads, options, blocks="auto", runs=3)
+    assert len(happened(tmp_path / "out", events.TrialStarted)) == 2 * blocks
+    assert clock.now < 8800
 
 
 def test_runs_are_not_shortened_against_a_workloads_rules_or_at_a_fixed_rate():

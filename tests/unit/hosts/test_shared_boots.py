@@ -1,6 +1,5 @@
 """Variants that differ only in settings take turns in one boot."""
 
-import os
 from dataclasses import replace
 from itertools import pairwise
 
@@ -26,10 +25,7 @@ VARIANTS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def quick(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATCHCOST_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+pytestmark = pytest.mark.usefixtures("scratch_controller")
 
 
 def slower_without_huge_pages(machine, workload):
@@ -49,6 +45,14 @@ def test_each_block_boots_them_once_and_their_comparison_is_free_of_boot_noise(t
     found = {one.variant: one for one in analyse(tmp_path / "out").primaries}
     assert (found["small-pages"].verdict, found["no-swap"].verdict) == ("worse", "within-margin")
     assert found["small-pages"].change_pct == pytest.approx(-5, abs=0.01)
+
+
+def test_the_plan_counts_the_reboots_after_profiled_trials(tmp_path):
+    hosts, plans = FakeHosts(rack(1, tunable=(HUGE, SWAP))), []
+    options = replace(AGREED, consent=plans.append)
+    assert hosts.start(tmp_path, VARIANTS, ONE_CASE, options, blocks=3, profile=True) == []
+    assert hosts.machines["web1"].boots == 4 + 2 * 2 + 2
+    assert "web1 (10 times)" in plans[0]
 
 
 def test_any_of_them_may_come_first_in_its_boot(tmp_path):

@@ -23,6 +23,8 @@ from support.in_process import command, flowed
 from support.probes import RELEASE, facts
 from support.results import Campaign
 
+pytestmark = pytest.mark.usefixtures("scratch_controller")
+
 HTTP = {"use": "http", "params": {"cases": "json"}}
 PACKAGES = [f"linux-image-6.1.0-{number}-amd64" for number in range(10, 26)]
 ENDS = {"good": {"kernel": PACKAGES[0]}, "bad": {"kernel": PACKAGES[-1]}}

@@ -11,6 +11,8 @@ from support.fleet import holding
 from support.in_process import command, flowed
 from support.results import Campaign, proc, state
 
+pytestmark = pytest.mark.usefixtures("scratch_controller")
+
 HTTP = {"use": "http", "params": {"cases": "json"}}
 UPDATE = {"old": {}, "new": {"kernel": "linux-image-6.12.0-1-amd64"}}
 CLOCK = "/sys/devices/system/clocksource/clocksource0/current_clocksource"

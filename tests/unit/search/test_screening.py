@@ -15,9 +15,11 @@ from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results.folder import ResultsFolder
 from support import mitigations
 from support.cli import write_campaign
-from support.fake_hosts import AGREED
+from support.fake_hosts import AGREED, failure
 from support.in_process import command, flowed
 from support.mitigations import NAMES, VARIANTS, rank, switched_off
+
+pytestmark = pytest.mark.usefixtures("scratch_controller")
 
 GAINS = {("m5-off",): 0.2, ("m2-off",): 0.1, ("m7-off",): 0.05}
 SCREEN = {"attribution": True, "screen": True}
@@ -115,6 +117,28 @@ def test_each_is_in_as_many_pairs_and_a_pair_keeps_what_both_keep_of_the_baselin
     )
     assert campaign.variants["m0-off+m1-off"].boot_args == ["nopti", "guard.m1=off"]
     assert campaign.variants["m2-off+m3-off"].boot_args == ["pti=on", "guard.m2=off", "guard.m3=off"]
+
+
+def test_a_switch_is_not_paired_with_one_that_it_includes(tmp_path):
+    real = {"m0-off": "nospectre_v2", "m1-off": "spectre_bhi=off", "m2-off": "spectre_v2_user=off"}
+    variants = VARIANTS | {name: {"boot_args": [word]} for name, word in real.items()}
+    pairs = load(write_campaign(tmp_path, variants, **SCREEN)).campaign.pairs
+    assert len(pairs) == 19
+    assert pairs.keys().isdisjoint({"m0-off+m1-off", "m0-off+m2-off"})
+
+
+@pytest.mark.parametrize("lost_boots", [0, 1])
+def test_only_a_confirming_block_that_lacks_a_side_is_flagged(tmp_path, lost_boots):
+    def before(operation, machine, _):
+        if (operation, machine.boots, lost_boots) == ("measure", 32, 1):
+            raise failure(machine, "the server did not start")
+
+    variants = VARIANTS | {"again": {"control": True}}
+    assert rank(mitigations.hosts(GAINS, 0.003, before=before), tmp_path, variants, blocks=4) == []
+    flags = {flag for c in analyse(tmp_path / "out").primaries for flag in c.flags if "other side" in flag}
+    assert flags == (
+        {"boots left out because the other side of their block is missing: 1"} if lost_boots else set()
+    )
 
 
 def test_a_smoke_run_boots_each_alone(tmp_path):

@@ -18,6 +18,8 @@ from support.in_process import command, flowed
 from support.results import Campaign
 from support.rig import PTI
 
+pytestmark = pytest.mark.usefixtures("scratch_controller")
+
 HTTP = {"use": "http", "params": {"cases": "json"}}
 WORKLOADS = [HTTP, {**HTTP, "name": "cache"}]
 UPDATE = {"old": {}, "new": {"kernel": "linux-image-6.12.0-1-amd64"}}
