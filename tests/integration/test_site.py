@@ -5,6 +5,7 @@ would change a host are replaced by ones that only note their call. tests/lab/te
 """
 
 import json
+import re
 import shlex
 import sys
 
@@ -79,6 +80,16 @@ def test_nothing_is_rebooted_without_consent(made_up, tmp_path):
     assert "campaign_confirmed=true" in said
     assert "This REBOOTS a" in made_up(PTI, "--check")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_host_is_asked_for_the_files_that_a_variant_sets(tmp_path):
+    variants = {"now": {}, "tuned": {"sysfs": {"kernel/uevent_seqnum": 1}}}
+    campaign = write_campaign(tmp_path, variants, ["syscall"])
+    said = play(
+        local_inventory(tmp_path, tmp_path), SITE, "--check", "-v", status=2, campaign_file=str(campaign)
+    )
+    assert re.search(r"/sys/kernel/uevent_seqnum:\d", said)
+    assert "which patchcost never reboots" in said
 
 
 def test_nothing_is_begun_that_the_preflight_or_site_yml_refuses(made_up, tmp_path):

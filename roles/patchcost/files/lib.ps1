@@ -68,7 +68,9 @@ function Update-Timer([int]$Seconds) {
 }
 
 function Assert-SameBoot {
-    if ($In.BOOT_ID -and $In.BOOT_ID -ne $ThisBoot) { throw 'the host has rebooted since the trial began' }
+    if ($In.BOOT_ID -and $In.BOOT_ID -ne $ThisBoot) {
+        Write-Error 'the host has rebooted since the trial began' -ErrorId WrongBoot -ErrorAction Stop
+    }
 }
 
 # One reading, laid out as /proc/uptime and /proc/stat are, in hundredths of a second.

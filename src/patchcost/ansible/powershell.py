@@ -32,7 +32,9 @@ _PROGRAM = """param([hashtable]$In)
 . ([scriptblock]::Create($In.LIBRARY))
 try {{ $Ansible.Result = @{{ stdout = (& {{
 {scripts}
-}}) -join "`n" }} }} catch {{ $Ansible.Result = @{{ error = "$_" }} }}
+}}) -join "`n" }} }} catch {{
+    $Ansible.Result = @{{ error = "$_"; wrong_boot = $_.FullyQualifiedErrorId -like 'WrongBoot*' }}
+}}
 """
 
 
@@ -53,12 +55,11 @@ def arguments(scripts: Iterable[Path], variables: Mapping[str, str], calls: Path
     return {"script": _PROGRAM.format(scripts=text), "parameters": {"In": given}} if text.strip() else None
 
 
-def outcome(reply: Mapping[str, Any]) -> tuple[str, str]:
-    """What the scripts printed, and why they failed if they did."""
+def outcome(reply: Mapping[str, Any], wrong_boot_status: int) -> dict[str, Any]:
+    """The exit status and the streams that the sh files would have given."""
     result = reply.get("result") or {}
     if "stdout" in result:
-        return result["stdout"].replace("\r\n", "\n") + "\n", ""
+        return {"rc": 0, "stdout": result["stdout"].replace("\r\n", "\n") + "\n"}
     errors = [one.get("output") for one in reply.get("error") or ()]
-    return "", str(
-        result.get("error") or next(iter(errors), None) or reply.get("msg") or "PowerShell said nothing"
-    )
+    cause = result.get("error") or next(iter(errors), None) or reply.get("msg") or "PowerShell said nothing"
+    return {"rc": wrong_boot_status if result.get("wrong_boot") else 1, "stdout": "", "stderr": str(cause)}

@@ -123,12 +123,7 @@ class HostAction(Action):
             reply = self._execute_module(powershell.MODULE, arguments, task_vars=self.task_vars)
         except Exception as error:  # WinRM and PSRP let their libraries' many errors through.
             raise AnsibleConnectionFailure(str(error)) from None
-        stdout, failure = powershell.outcome(reply)
-        return {
-            "rc": WRONG_BOOT if "has rebooted" in failure else int(bool(failure)),
-            "stdout": stdout,
-            "stderr": failure,
-        }
+        return powershell.outcome(reply, WRONG_BOOT)
 
     def run_scripts(
         self, scripts: list[Path], variables: Mapping[str, object], *, privileged: bool

@@ -84,3 +84,9 @@ def with_pairs(campaign: Campaign) -> Campaign:
 
 def confirming_block_size(campaign: Campaign) -> int:
     return 1 + CONFIRMED + sum(variant.control for variant in campaign.variants.values())
+
+
+def trials_to_add(campaign: Campaign, blocks: Sequence[Sequence[str]]) -> int:
+    """For a host whose only block so far has the pairs: those that will confirm the costliest."""
+    has_only_pairs = len(blocks) == 1 and not campaign.pairs.keys().isdisjoint(blocks[0])
+    return has_only_pairs * (campaign.most_blocks - 1) * confirming_block_size(campaign)

@@ -24,6 +24,7 @@ from patchcost_analysis.stats.grouping import grouped
 _START_CALLS = 1  # what starting a playbook costs, in calls
 _PREPARE_CALLS, _RESTORE_CALLS, _SHARED_BOOT_CALLS = 8, 8, 6
 _PACKAGE_SECONDS, _KERNEL_SECONDS = 15, 120
+_CALL_CPU_SECONDS = 0.13  # from benchmarks/scale.py
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,14 @@ class TimeEstimate:
 
     def whole(self, trials: int) -> float:
         return self.prepare + trials * self.trial + self.restore
+
+    def controller_cpu(self, trials: int) -> float:
+        """The CPU seconds that Ansible takes on the controller."""
+        busy, idle = (
+            replace(self, pace=Pace(_SHARED_BOOT_CALLS * call, call)).whole(trials)
+            for call in (_CALL_CPU_SECONDS, 0)
+        )
+        return busy - idle
 
     def driven(self, trials: int) -> float:
         """The time for which it holds its load host."""

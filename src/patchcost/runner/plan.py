@@ -1,6 +1,7 @@
 """A campaign's plan on these hosts: who runs what, for how long, and how that is put to the user."""
 
 import heapq
+import os
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -48,9 +49,7 @@ class Plan:
             left = len(schedule.left(order, host, done))
             if campaign.bisect:
                 left += campaign.max_boots - len(schedule.trials(order, host))
-            elif campaign.screen and len(order[host]) == 1 and campaign.pairs.keys() & order[host][0]:
-                left += (campaign.most_blocks - 1) * screening.confirming_block_size(campaign)
-            trials[host] = left
+            trials[host] = left + screening.trials_to_add(campaign, order[host])
         return cls(loaded, findings, trials)
 
     @property
@@ -66,7 +65,7 @@ class Plan:
 
     @property
     def seconds(self) -> float:
-        """As long as `max_parallel` or the busiest load host makes it."""
+        """As long as `max_parallel`, the busiest load host or the controller's CPUs make it."""
         work = self.work
         slots = [0.0] * min(len(work), self.loaded.campaign.max_parallel or len(work))
         drives = {host.name: host.drives for host in self.findings.load_hosts}
@@ -76,7 +75,8 @@ class Plan:
             for name in one.host.load_hosts:
                 waited = queues.get(name, one.whole(0) + one.pace.boot)
                 queues[name] = waited + one.driven(trials) / drives.get(name, 1)
-        return max([*slots, *queues.values()], default=0)
+        controller = sum(one.controller_cpu(trials) for one, trials in work) / (os.cpu_count() or 1)
+        return max([controller, *slots, *queues.values()])
 
     def describe(self) -> str:
         campaign, work = self.loaded.campaign, self.work

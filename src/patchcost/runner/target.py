@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
+from patchcost.campaign import screening
 from patchcost.host.outcomes import HostError, Interrupted
 from patchcost.runner import sizing
 from patchcost.runner.dispatch import Dispatcher, Planner
@@ -73,8 +74,14 @@ class Target:
             planner(self._dispatcher, self.name)
         estimate = self._run.estimate(self.name)
         trial = self._dispatcher.next_trial(self.name, self._run.deadline.fits_block(estimate, prepared=True))
-        self._run.progress.plan(self._dispatcher.total(), self._dispatcher.left(), estimate.trial)
+        self._show_what_is_left(estimate.trial)
         return trial
+
+    def _show_what_is_left(self, trial_seconds: float) -> None:
+        order, left = self._dispatcher.order, self._dispatcher.left()
+        to_add = {host: screening.trials_to_add(self._campaign, order[host]) for host in left if left[host]}
+        left = {host: count + to_add.get(host, 0) for host, count in left.items()}
+        self._run.progress.plan(self._dispatcher.total() + sum(to_add.values()), left, trial_seconds)
 
     def _measure_what_is_left(self) -> None:
         if self._run.loaded.mode.rehearse:

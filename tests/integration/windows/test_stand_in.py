@@ -65,6 +65,16 @@ def test_with_the_controller_gone_the_timer_brings_the_hosts_own_values_back(tmp
     assert (windows.snapshot(), windows.boots()) == (before, [72, 3, 72])
 
 
+def test_a_script_that_finds_another_boot_reports_the_trial_as_lost(tmp_path, start):
+    script = {"src": ["workload/renew.sh"], "with": {"BOOT_ID": "an earlier boot", "LIMIT": 1}}
+    tasks = [
+        {"patchcost.core.script": script, "register": "ran", "ignore_errors": True},
+        {"ansible.builtin.assert": {"that": ["ran.lost", "'has rebooted' in ran.msg"]}},
+    ]
+    playbook = [{"hosts": "targets", "gather_facts": False, "roles": ["patchcost"], "tasks": tasks}]
+    assert "All assertions passed" in play(start().inventory, write_yaml(tmp_path / "lost.yml", playbook))
+
+
 def test_check_refuses_a_pending_reboot_and_linux_keys_and_finds_a_policy(tmp_path, start):
     windows = start()
     windows.file("pending").touch()

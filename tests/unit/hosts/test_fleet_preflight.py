@@ -1,5 +1,7 @@
 """Preflight on a mixed fleet: kernels by group, `latest`, traffic, managers, firewalls, tuning."""
 
+import os
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -244,6 +246,20 @@ def test_the_estimate_learns_from_a_host_and_lends_that_to_its_class(look, tmp_p
     )
     ran("b", 200)
     assert paces() == [300, 200, 60]
+
+
+def test_the_estimate_for_many_hosts_allows_for_the_controllers_cpus(look, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATCHCOST_CACHE", str(tmp_path / "cache"))
+    findings = look(PTI, *(host(f"web{n}") for n in range(300)), workloads=["syscall"], each_host=True)
+    planned = plan.Plan.of(look.loaded, findings, plan.make_schedule(look.loaded, findings).hosts)
+
+    def seconds(cpus):
+        monkeypatch.setattr(os, "cpu_count", lambda: cpus)
+        return planned.seconds
+
+    estimate, trials = planned.work[0]
+    assert seconds(64) == estimate.whole(trials)
+    assert seconds(1) == 2 * seconds(2) > 2 * seconds(64)
 
 
 def test_names_in_the_change_plan_are_only_text(look):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -33,11 +34,12 @@ def top(out):
     return [(cost.variant, cost.change_pct) for cost in analyse(out).ranking if cost.rank]
 
 
-def test_eight_are_ranked_in_30_boots_and_the_two_costliest_are_confirmed_alone(tmp_path):
+def test_eight_are_ranked_in_30_boots_and_the_two_costliest_are_confirmed_alone(tmp_path, capsys):
     hosts, plans = mitigations.hosts(GAINS, 0.003), []
     assert rank(hosts, tmp_path, options=replace(AGREED, consent=plans.append)) == []
     assert hosts.machines["web1"].boots == 30 + 2
     assert "web1 (32 times)" in plans[0]
+    assert set(re.findall(r"Trial \d+ of (\d+)", capsys.readouterr().err)) == {"30"}
     assert top(tmp_path / "out") == [(names[0], cost_pct(gain)) for names, gain in GAINS.items()]
     analysis = analyse(tmp_path / "out")
     assert {(c.variant, c.n, c.outcome) for c in analysis.primaries} == {
