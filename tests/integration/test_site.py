@@ -83,12 +83,12 @@ def test_nothing_is_rebooted_without_consent(made_up, tmp_path):
 
 
 def test_a_host_is_asked_for_the_files_that_a_variant_sets(tmp_path):
-    variants = {"now": {}, "tuned": {"sysfs": {"kernel/uevent_seqnum": 1}}}
+    variants = {"now": {}, "tuned": {"sysfs": {"module/printk/parameters/time": "N"}}}
     campaign = write_campaign(tmp_path, variants, ["syscall"])
     said = play(
         local_inventory(tmp_path, tmp_path), SITE, "--check", "-v", status=2, campaign_file=str(campaign)
     )
-    assert re.search(r"/sys/kernel/uevent_seqnum:\d", said)
+    assert re.search(r"/sys/module/printk/parameters/time:[YN]", said)
     assert "which patchcost never reboots" in said
 
 

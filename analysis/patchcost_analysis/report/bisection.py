@@ -37,7 +37,7 @@ def _headline(found: Bisection) -> str:
             named = f"One of them came with {_place(found)}." if found.step else "None was confirmed."
             return f"There is more than one step in {found.label}. {named}"
         case SearchOutcome.NO_STEP:
-            return f"No step was found in {found.label}: the bad end was not shown to be worse."
+            return f"No step was found in {found.label}: the last kernel was not shown to be worse."
         case SearchOutcome.FAILED:
             return "The bisection failed: one of its two ends gives no figure."
     state = "is unfinished" if found.outcome == SearchOutcome.UNFINISHED else "confirmed no culprit"

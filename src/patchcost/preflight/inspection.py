@@ -135,7 +135,9 @@ def judge(loaded: Loaded, findings: Findings, campaign_id: str = "", pinned: Pin
         )
     for host in findings.targets if loaded.campaign.bisect else ():
         for name in loaded.campaign.up_front(host.skipped):
-            findings.problems.append((host.name, f"{name} cannot be the bad end: {host.skipped[name]}"))
+            findings.problems.append(
+                (host.name, f"{name} cannot be the slow kernel of the bisection: {host.skipped[name]}")
+            )
     others = len(loaded.campaign.variants) - 1
     if others and findings.targets and all(len(host.skipped) == others for host in findings.targets):
         first = findings.targets[0]

@@ -1,1 +1,1 @@
-"""Conduct a campaign: a state machine for each target, over a write-ahead journal."""
+"""Run a campaign: a state machine for each target, over a write-ahead journal."""

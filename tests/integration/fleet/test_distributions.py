@@ -19,16 +19,6 @@ KERNEL = "Provides: installonlypkg(kernel)\n"
 INSTALL_IMAGE = "%posttrans\ntouch /boot/vmlinuz-{0} /boot/do_purge_kernels\n%preun\nrm /boot/vmlinuz-{0}\n"
 
 
-@pytest.fixture
-def fleet(start):
-    return start(1)
-
-
-@pytest.fixture
-def host(fleet):
-    return fleet.hosts["target-1"]
-
-
 def runs_kernel(host, release):
     machine = os.uname().machine
     host.run(f"""echo {release} >/tmp/osrelease; mount --bind /tmp/osrelease /proc/sys/kernel/osrelease

@@ -18,16 +18,6 @@ TRIAL = "root=UUID=1111 ro mitigations=off panic=5 oops=panic patchcost.trial=01
 BOOT = "find /boot /lib/modules/ /etc/kernel /etc/apt/apt.conf.d 2>/dev/null | sort; cat /etc/dnf/dnf.conf"
 
 
-@pytest.fixture
-def fleet(start):
-    return start(1)
-
-
-@pytest.fixture
-def host(fleet):
-    return fleet.hosts["target-1"]
-
-
 def measure(folder, fleet, *flags, load="meter", status=0, **keys):
     tools = {"meter": {"host": "target", "version": "echo 1", "packages": dict.fromkeys(FAMILIES, "meter")}}
     return patchcost(

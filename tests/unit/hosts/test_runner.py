@@ -181,13 +181,8 @@ def clock(monkeypatch):
     return found
 
 
-@pytest.mark.parametrize(
-    ("first_run", "runs"), [(1, [2, 1, 1]), (0.93, [2, 3, 3])], ids=["steady", "climbing"]
-)
-def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_missed(
-    tmp_path, clock, first_run, runs
-):
-    made = Counter()
+def warming_host(clock, made, first_run):
+    """PTI costs it a fifth. `made` counts each boot's runs, and `first_run` is the first's speed."""
 
     def run(machine, workload):
         clock.now += workload.params["seconds"]
@@ -195,7 +190,18 @@ def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_mis
         speed = (1 if machine.trial and "nopti" in machine.trial[1] else 0.8) + machine.boots / 1e4
         return Campaign.run(speed * (first_run if made[machine.boots] == 1 else 1))
 
-    assert FakeHosts(rack(1), run).start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
+    return FakeHosts(rack(1), run)
+
+
+@pytest.mark.parametrize(
+    ("first_run", "runs"), [(1, [2, 1, 1]), (0.93, [2, 3, 3])], ids=["steady", "climbing"]
+)
+def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_missed(
+    tmp_path, clock, first_run, runs
+):
+    made = Counter()
+    hosts = warming_host(clock, made, first_run)
+    assert hosts.start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
     assert [made[boot] for boot in range(2, 8)] == [count for count in runs for _ in PTI]
     analysis = analyse(tmp_path / "out")
     assert not analysis.warnings
@@ -226,17 +232,10 @@ def test_a_block_is_begun_if_it_fits_the_deadline_with_the_runs_that_it_will_get
     tmp_path, clock, first_run, blocks
 ):
     """The first block takes 4,000 s, and a later one 2,000 s or 6,000 s."""
-    made = Counter()
-
-    def run(machine, workload):
-        clock.now += workload.params["seconds"]
-        made[machine.boots] += 1
-        speed = (1 if machine.trial and "nopti" in machine.trial[1] else 0.8) + machine.boots / 1e4
-        return Campaign.run(speed * (first_run if made[machine.boots] == 1 else 1))
-
+    hosts = warming_host(clock, Counter(), first_run)
     options = replace(AGREED, deadline=Deadline(8800))
     workloads = [{"use": "http", "params": {"cases": "json", "seconds": 1000}}]
-    FakeHosts(rack(1), run).start(tmp_path, PTI, workloads, options, blocks="auto", runs=3)
+    hosts.start(tmp_path, PTI, workloads, options, blocks="auto", runs=3)
     assert len(happened(tmp_path / "out", events.TrialStarted)) == 2 * blocks
     assert clock.now < 8800
 
