@@ -7,8 +7,8 @@ from patchcost.lab.machines import AMD_PC, ARM_SERVER, BIOS_PC, SECURE_BOOT_PC, 
 
 _BASE = ("grub2-common", "openssh-server", "busybox", "sudo")
 _SYSTEMD = ("systemd-sysv", "udev", "dbus", "zstd", "dosfstools", "e2fsprogs", *_BASE)
-_SERVERS = ("nginx", "nginx-common", "redis-server", "redis-tools")
-_WORKLOADS = (*_SERVERS, "wrk", "curl", "fio")
+_NGINX, _REDIS = ("nginx", "nginx-common"), ("redis-server", "redis-tools")
+_SERVERS, _CLIENTS = (*_NGINX, *_REDIS), ("wrk", "curl", "fio")
 _STUDIES = (
     *("postgresql", "postgresql-15", "linux-perf", "iperf3", "sockperf"),
     *("mariadb-server-core", "mariadb-client-core", "sysbench"),
@@ -61,8 +61,9 @@ class Design:
 _FAST = System(
     "fast",
     "bookworm",
-    installed=("linux-image-cloud-amd64", "tiny-initramfs", "grub-pc-bin", *_BASE),
-    offered=(*_WORKLOADS, *_STUDIES),
+    # Redis is the demo's server. Under emulation, installing and removing it takes as long as a trial.
+    installed=("linux-image-cloud-amd64", "tiny-initramfs", "grub-pc-bin", *_BASE, *_REDIS),
+    offered=(*_NGINX, *_CLIENTS, *_STUDIES),
 )
 _SERVER = System(
     "server",
@@ -71,7 +72,7 @@ _SERVER = System(
         *("linux-image-cloud-amd64", "initramfs-tools", "python3", "lvm2", "mdadm", "systemd-boot"),
         *("grub-pc-bin", "grub-efi-amd64-bin", "grub-efi-amd64-signed", "shim-signed", *_SYSTEMD),
     ),
-    offered=(*_WORKLOADS, *_SITE, "kexec-tools", "podman"),
+    offered=(*_SERVERS, *_CLIENTS, *_SITE, "kexec-tools", "podman"),
     kernels=("linux-image-6.12-cloud-amd64",),
 )
 # For a GRUB that knows BLS and Btrfs's environment block, and a kernel with the attack-vector controls.
