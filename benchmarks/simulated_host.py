@@ -36,6 +36,12 @@ _USUAL = {"probe_error": "", "task_files": {}, "safety_seconds": 600, "groups": 
 _NOT_GIVEN = dict.fromkeys(["hold_managers", "install_python", "keep_packages", "has_power_cycle"], False)
 
 
+def _spectre_v2(arguments: list[str]) -> str:
+    if {"nospectre_v2", "mitigations=off"}.intersection(arguments):
+        return "Vulnerable; BHI: Vulnerable"
+    return f"Mitigation: Retpolines; BHI: {'Vulnerable' if 'spectre_bhi=off' in arguments else 'SW loop'}"
+
+
 class Host:
     def __init__(self, speeds: list[float], gains: list[tuple[list[str], float]], seed: int) -> None:
         """`speeds` are its boots', in turn. A gain is a log ratio, for boots with all its arguments."""
@@ -51,6 +57,7 @@ class Host:
         self.seconds, self.boots = self.seconds + BOOT_SECONDS, self.boots + 1
         self.arguments = variables.get("boot_variant", {}).get("boot_args", [])
         state = results.state("nopti" if "nopti" in self.arguments else "pti", args=self.arguments)
+        state["vulnerabilities"]["spectre_v2"] = _spectre_v2(self.arguments)
         nothing: dict[str, Any] = {
             "kind": "",
             "reason": "",
