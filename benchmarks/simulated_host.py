@@ -51,7 +51,9 @@ class Host:
 
     def preflight(self, _: dict[str, Any], name: str) -> dict[str, Any]:
         place = {"target": name == "web", "loadgen": name != "web", "load_host": "load" * (name == "web")}
-        return {"facts": probes.probe(boot_id=name), "site": _SITE, **place, **_USUAL, **_NOT_GIVEN}
+        facts = probes.probe(boot_id=name)
+        facts["vulnerabilities"] += f"\nspectre_v2:{_spectre_v2([])}"
+        return {"facts": facts, "site": _SITE, **place, **_USUAL, **_NOT_GIVEN}
 
     def boot(self, variables: dict[str, Any], name: str) -> dict[str, Any]:
         self.seconds, self.boots = self.seconds + BOOT_SECONDS, self.boots + 1

@@ -59,10 +59,7 @@ def _why_unprovable(variant: Variant, facts: Facts) -> str | None:
         return None
     for word in variant.boot_args:
         mitigation = switches.mitigation_of(word)
-        if mitigation and (mitigation.file or mitigation.name) not in (
-            "meltdown",
-            *facts.state.vulnerabilities,
-        ):
+        if mitigation and mitigation is not mitigations.PTI and proof.status(mitigation.name, facts) is None:
             return (
                 f"its kernel does not report on {mitigation.name}, so nothing could show that `{word}` acted"
             )

@@ -95,6 +95,7 @@ def test_refusals(look, target, message):
         ("nopti", {"boot_args": "pti=on"}, {"xen_guest_type": "PV"}, "Xen PV"),
         ("nopti", {"boot_args": "pti=on"}, {"arch": "aarch64"}, "not a switch on aarch64"),
         ("", {"boot_args": "mds=off"}, {}, "not affected by mds"),
+        ("", {"boot_args": "spectre_bhi=off"}, {}, "does not report on spectre_bhi"),
         ("", {"kernel": RELEASE}, {}, "already has these settings"),
         ("", {"sysctl": {"vm.swappiness": 60}}, {"sysctl vm.swappiness": "60"}, "already has these settings"),
         ("", {"control": True}, {}, None),
