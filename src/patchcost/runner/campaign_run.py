@@ -41,7 +41,12 @@ class CampaignRun:
         begun = (one for one in self.journal.host(name).of(events.TrialStarted) if one.block == block)
         if chosen := next(begun, None) or self.last_look(name):
             return Effort(chosen.runs or runs, chosen.length)
-        return first_effort(self.results.manifest.looks, runs)
+        # Several hosts can do all their blocks before a look has seen that the runs are too few.
+        return (
+            first_effort(self.results.manifest.looks, runs)
+            if self.classmates(name) == [name]
+            else Effort(runs)
+        )
 
     def host_class(self, name: str) -> str:
         """As it was recorded: in a trial's boot, the host may look otherwise."""

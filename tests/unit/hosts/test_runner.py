@@ -181,16 +181,17 @@ def clock(monkeypatch):
     return found
 
 
-def warming_host(clock, made, first_run):
+def warming_host(clock, made, first_run, targets=1):
     """PTI costs it a fifth. `made` counts each boot's runs, and `first_run` is the first's speed."""
 
     def run(machine, workload):
         clock.now += workload.params["seconds"]
-        made[machine.boots] += 1
+        boot = machine.name, machine.boots
+        made[boot] += 1
         speed = (1 if machine.trial and "nopti" in machine.trial[1] else 0.8) + machine.boots / 1e4
-        return Campaign.run(speed * (first_run if made[machine.boots] == 1 else 1))
+        return Campaign.run(speed * (first_run if made[boot] == 1 else 1))
 
-    return FakeHosts(rack(1), run)
+    return FakeHosts(rack(targets), run)
 
 
 @pytest.mark.parametrize(
@@ -202,10 +203,17 @@ def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_mis
     made = Counter()
     hosts = warming_host(clock, made, first_run)
     assert hosts.start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
-    assert [made[boot] for boot in range(2, 8)] == [count for count in runs for _ in PTI]
+    assert [made["web1", boot] for boot in range(2, 8)] == [count for count in runs for _ in PTI]
     analysis = analyse(tmp_path / "out")
     assert not analysis.warnings
     assert bool(analysis.left_out) == (first_run != 1)
+
+
+def test_blocks_that_begin_together_have_the_runs_to_show_where_a_warm_up_ends(tmp_path, clock):
+    hosts = warming_host(clock, Counter(), 0.93, targets=12)
+    assert hosts.start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
+    assert {event.runs for event in happened(tmp_path / "out", events.TrialStarted)} == {3}
+    assert primary(analyse(tmp_path / "out")).verdict == "worse"
 
 
 @pytest.mark.parametrize(
