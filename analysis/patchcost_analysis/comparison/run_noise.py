@@ -19,6 +19,8 @@ _STEADY = 0.4 * LEAST_CLIMB
 _SHARE_OF_CHANGE = 0.15
 # A change of so many margins, and so many times a boot's noise, gets its verdict well before the last block.
 _CLEAR_MARGINS, _CLEAR_DEVIATIONS = 1.5, 2
+# Fewer repeated runs often agree by chance, and boots of one run could never correct that.
+_LEAST_REPEATS = 8
 
 
 class _Paired:
@@ -50,18 +52,21 @@ def _guarded(case: MeasuredCase) -> Iterator[Series]:
     return (case.metrics[name] for name in case.metrics.keys() & {case.primary.metric, CPU_PER_OP, *tails})
 
 
+def _repeats(series: Series) -> int:
+    return sum(int(boots.runs.sum()) - len(boots.runs) for boots in series.boots.values())
+
+
 def measure(study: Study, decided: Collection[tuple[str, str]]) -> RunNoise | None:
     """Over the guarded metrics of what is not decided. None where every run is needed."""
-    ratios, are_clear = [], []
-    for case in gather(study.samples).cases:
+    ratios, are_clear, cases = [], [], gather(study.samples).cases
+    for case in cases:
         pairs = [pair for pair in study.pairs if (pair[1], case.workload) not in decided]
         # Runs that were left out, as cold ones are, are not in the scatter.
         if pairs and any(one.rig or one.reasons.get(RunOutcome.RUN) for one in case.primary.losses.values()):
             return None
         for series in _guarded(case):
             paired = [_Paired(study, series, pair) for pair in pairs if series.boots.keys() >= set(pair)]
-            repeats = sum(int(boots.runs.sum()) - len(boots.runs) for boots in series.boots.values())
-            if not paired or not repeats:
+            if not paired or not (repeats := _repeats(series)):
                 continue
             of_runs = sum(float(boots.scatter.sum()) for boots in series.boots.values()) / repeats
             if math.sqrt(of_runs) > _STEADY and (series is case.primary or series.metric == CPU_PER_OP):
@@ -70,4 +75,5 @@ def measure(study: Study, decided: Collection[tuple[str, str]]) -> RunNoise | No
                 return None
             ratios.append(of_runs / of_boots)
             are_clear += [one.is_clear for one in paired if series is case.primary]
-    return RunNoise(sum(ratios) / len(ratios), all(are_clear)) if ratios else None
+    is_known = all(are_clear) or sum(_repeats(case.primary) for case in cases) >= _LEAST_REPEATS
+    return RunNoise(sum(ratios) / len(ratios), all(are_clear)) if ratios and is_known else None

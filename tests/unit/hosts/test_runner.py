@@ -209,6 +209,15 @@ def test_blocks_auto_makes_fewer_runs_only_where_they_are_steady_and_none_is_mis
     assert bool(analysis.left_out) == (first_run != 1)
 
 
+def test_a_free_patch_keeps_its_runs_until_enough_of_them_have_agreed(tmp_path, clock):
+    def run(machine, workload):
+        clock.now += workload.params["seconds"]
+        return Campaign.run(1 + machine.boots / 1e4)
+
+    assert FakeHosts(rack(1), run).start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
+    assert [look.runs for look in happened(tmp_path / "out", events.Look)][:2] == [3, 3]
+
+
 def test_blocks_that_begin_together_have_the_runs_to_show_where_a_warm_up_ends(tmp_path, clock):
     hosts = warming_host(clock, Counter(), 0.93, targets=12)
     assert hosts.start(tmp_path, PTI, [ONE_CASE], blocks="auto", runs=3) == []
