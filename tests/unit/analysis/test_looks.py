@@ -203,7 +203,7 @@ def test_runs_go_where_they_narrow_the_interval_most(noise, boot_seconds, effort
 
 @pytest.mark.parametrize(("speed", "to_spare"), [(0.9, True), (0.98, False), (1, False)])
 def test_only_a_clear_change_has_blocks_to_spare(tmp_path, speed, to_spare):
-    play(Campaign(tmp_path, {"nopti": 1, "pti": speed}, blocks=12, runs=3, looks=looks.PLAN.to_json()), [1])
+    play(Campaign(tmp_path, {"nopti": 1, "pti": speed}, blocks=12, runs=5, looks=looks.PLAN.to_json()), [1])
     assert looks.take(tmp_path, CLASS).run_noise.has_blocks_to_spare == to_spare
 
 
