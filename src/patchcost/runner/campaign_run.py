@@ -2,13 +2,14 @@
 
 import threading
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from patchcost.campaign import Loaded
 from patchcost.preflight import Findings, Host
 from patchcost.runner.deadline import Deadline
 from patchcost.runner.estimate import TimeEstimate
 from patchcost.runner.progress import Progress
+from patchcost.workloads import Workload
 from patchcost_analysis.comparison.looks import Effort, first_effort
 from patchcost_analysis.results import events
 from patchcost_analysis.results.folder import ResultsFolder
@@ -28,9 +29,18 @@ class CampaignRun:
     sizing_locks: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
 
     def estimate(self, name: str) -> TimeEstimate:
-        return TimeEstimate.of(
-            self.loaded, self.findings.hosts[name], self.journal.host(name), self.effort(name)
-        )
+        # A load can decide whether its runs may be shortened.
+        sized = replace(self.loaded, workloads=[self.as_sized(name, one) for one in self.loaded.workloads])
+        return TimeEstimate.of(sized, self.findings.hosts[name], self.journal.host(name), self.effort(name))
+
+    def sizings(self, name: str, workload: Workload) -> list[events.LoadSized]:
+        sized = self.journal.of_class(self.host_class(name), events.LoadSized)
+        return [event for event in sized if event.workload == workload.name]
+
+    def as_sized(self, name: str, workload: Workload) -> Workload:
+        """The journal holds the load, so it is the same in every trial of the class, and after a resume."""
+        sized = self.sizings(name, workload)
+        return workload.with_params(sized[0].params) if sized else workload
 
     def last_look(self, name: str) -> events.Look | None:
         return next(reversed(self.journal.of_class(self.host_class(name), events.Look)), None)

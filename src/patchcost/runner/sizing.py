@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from patchcost.preflight import Host
-from patchcost.runner.campaign_run import CampaignRun
 from patchcost.runner.steps import HostSteps
 from patchcost.support import paths
 from patchcost.workloads import Workload, sizing
@@ -25,17 +24,6 @@ _ROOM_PCT = {
     "target_link": 70,
     "load_host_link": 70,
 }
-
-
-def _sized(run: CampaignRun, host: str, workload: Workload) -> list[events.LoadSized]:
-    sized = run.journal.of_class(run.host_class(host), events.LoadSized)
-    return [event for event in sized if event.workload == workload.name]
-
-
-def as_sized(run: CampaignRun, host: str, workload: Workload) -> Workload:
-    """The journal holds the load, so it is the same in every trial of the class, and after a resume."""
-    sized = _sized(run, host, workload)
-    return workload.with_params(sized[0].params) if sized else workload
 
 
 def _shares_machine(target: Host, load_host: Host) -> bool:
@@ -72,7 +60,7 @@ class LoadSizer:
         """The first target of a class sizes each load. Another tries it only from a load host of its own."""
         with self._run.sizing_locks[self._class]:
             for workload in (one for one in self._run.loaded.workloads if one.can_be_probed):
-                earlier = _sized(self._run, self._host.name, workload)
+                earlier = self._run.sizings(self._host.name, workload)
                 if all(one.load_host != self._driven_by(workload) for one in earlier):
                     self._size(workload, earlier[0].params if earlier else None)
 

@@ -42,7 +42,7 @@ class EarlyStopping:
         others = [name for name in campaign.variants if name in planned and name != campaign.baseline]
         workloads = [workload.name for workload in run.loaded.workloads]
         dropped = [w for w in workloads if all((v, w) in seen.decided for v in others)]
-        left = [one for one in run.loaded.workloads if one.name not in dropped]
+        left = [run.as_sized(host, one) for one in run.loaded.workloads if one.name not in dropped]
         estimate = run.estimate(host)
 
         def trial_seconds(effort: Effort) -> float:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 
 from patchcost.campaign import screening
 from patchcost.host.outcomes import HostError, Interrupted
-from patchcost.runner import sizing
 from patchcost.runner.dispatch import Dispatcher, Planner
 from patchcost.runner.preparation import Preparation
 from patchcost.runner.shared_boot import RunningBoot
@@ -169,7 +168,7 @@ class Target:
 
     def _drive(self, step: str, attempt: Attempt, boot_id: str, workload: Workload) -> HostError | None:
         doing = f"{'profiling' if step == 'profile' else 'measuring'} {workload.name} on {attempt.variant}"
-        sized, output = sizing.as_sized(self._run, self.name, workload), self._run.results.trial_path(attempt)
+        sized, output = self._run.as_sized(self.name, workload), self._run.results.trial_path(attempt)
         runs, length = (1, 1) if step == "profile" else self._run.effort(self.name, attempt.block)
         return self._steps.measure(step, doing, sized.at_length(length), output, (attempt, boot_id), runs)
 

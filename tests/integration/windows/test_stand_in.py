@@ -157,9 +157,9 @@ IN_5_1 = """
 Add-Type ConvertFrom-Json ForEach-Object Get-BitLockerVolume Get-ChildItem Get-CimInstance Get-Command
 Get-Item Get-ItemProperty Get-Process Get-ScheduledTask Group-Object Join-Path Measure-Object
 New-ScheduledTaskAction New-ScheduledTaskSettingsSet New-ScheduledTaskTrigger Register-ScheduledTask
-Select-Object Start-Sleep Test-Path Unregister-ScheduledTask Where-Object icacls.exe shutdown.exe tar
-taskkill.exe -Action -AllowStartIfOnBatteries -Argument -AtStartup -Confirm -DontStopIfGoingOnBatteries
--ErrorAction -Execute -ExecutionTimeLimit -Filter -First -Force -Id -Include -LiteralPath -Match
+Select-Object Start-Sleep Test-Path Unregister-ScheduledTask Where-Object Write-Error icacls.exe shutdown.exe
+tar taskkill.exe -Action -AllowStartIfOnBatteries -Argument -AtStartup -Confirm -DontStopIfGoingOnBatteries
+-ErrorAction -ErrorId -Execute -ExecutionTimeLimit -Filter -First -Force -Id -Include -LiteralPath -Match
 -MemberDefinition -MountPoint -NE -Name -Namespace -PassThru -Recurse -RunLevel -Seconds -Settings -Skip
 -Sum -TaskName -TaskPath -Trigger -User -C -xf
 """
