@@ -2,15 +2,15 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from patchcost import boot
 from patchcost.campaign import Tuning, Variant
 from patchcost.host import traffic, watchdog
-from patchcost.host.facts import Facts, KernelFiles, controller_boot_id
+from patchcost.host.facts import Facts, controller_boot_id
 from patchcost.host.outcomes import TrialMicrocode
-from patchcost.platforms import cmdline, sysfs
+from patchcost.platforms import cmdline
 from patchcost_analysis.inputs.errors import WorkError
 
 
@@ -59,18 +59,6 @@ def setup(facts: Facts, method: str, installs: bool, protected: Sequence[str]) -
     )
 
 
-def _kernel_files(method: boot.BootMethod, release: str, microcode: TrialMicrocode) -> KernelFiles:
-    files = method.facts.kernel_files(release)
-    if files is None:
-        raise WorkError(f"kernel {release} is not in /boot")
-    if not microcode.initrd:
-        return files
-    if method.name == "kexec":
-        raise WorkError("microcode stays loaded across kexec, so it would reach the other variants")
-    # The kernel takes the first microcode that it finds, and the kernel's own initrd may hold some too.
-    return replace(files, initrds=[microcode.initrd, *files.initrds])
-
-
 def plan(
     facts: Facts,
     method: str,
@@ -81,23 +69,16 @@ def plan(
     tuning: Tuning,
 ) -> BootPlan:
     """Plan one boot of a variant, or refuse a host whose boot id is the controller's or a protected one."""
-    chosen, (release, line) = _method(facts, method, protected), facts.normal
-    if variant.kernel and not facts.is_windows:
-        if not variant.kernel.release:
-            raise WorkError("a trial boots an installed release; kernel.yml installs one and prints its name")
-        release = variant.kernel.release
+    chosen, system = _method(facts, method, protected), boot.system_of(facts)
+    release = system.release(variant)
     variables: dict[str, Any] = {
         "GOVERNOR": tuning.governor,
         "TURBO": None if tuning.turbo is None else int(tuning.turbo),
         "CPU_COUNT": facts.state.cpu_count or 1,
         "QUIET_PACKETS": traffic.QUIET_PACKETS,
     }
-    if chosen.script and facts.is_windows:
-        variables |= {"TOKEN": token, "VALUES": list(variant.registry.values())}
-    elif chosen.script:
-        args = cmdline.trial_args(line, variant.boot_args, variant.remove_args, token, facts.systemd)
-        variables |= chosen.trial(_kernel_files(chosen, release, microcode), args)
-        variables |= {"TOKEN": token, "WRITES": sysfs.writes(variant.files), "SET_FILES": list(variant.files)}
+    if chosen.script:
+        variables |= {**system.trial(chosen, variant, token, microcode), "TOKEN": token}
     return BootPlan(
         chosen.script, release, token, list(microcode.revisions), list(variant.sys_files), variables
     )

@@ -1,12 +1,14 @@
 """Windows: two registry values for one boot, which a start-up task puts back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from patchcost.boot.method import BootMethod
-from patchcost.campaign import Variant
-from patchcost.host.facts import Facts, KernelFiles
-from patchcost.platforms import cmdline, windows
+from patchcost.boot.system import System
+from patchcost.campaign import Tuning, Variant
+from patchcost.host.facts import Facts
+from patchcost.host.outcomes import TrialMicrocode
+from patchcost.platforms import windows
 from patchcost.platforms.mitigations import NOT_AFFECTED
 
 
@@ -31,9 +33,6 @@ class Override(BootMethod):
         }
         return [problem for problem, applies in found.items() if applies]
 
-    def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
-        return {}
-
     def changed_files(self) -> list[tuple[str, str]]:
         key = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Memory Management"
         return [
@@ -56,26 +55,42 @@ def asked_of(variant: Variant, facts: Facts) -> dict[str, bool]:
     return {name: on for name, on in shows.items() if facts.state.vulnerabilities.get(name) != NOT_AFFECTED}
 
 
-def boot_failure(facts: Facts, token: str) -> str | None:
-    if cmdline.token(facts.state.cmdline) != token:
+class Windows(System):
+    def method(self, wanted: str) -> BootMethod:
+        return Override(self.facts)
+
+    def release(self, variant: Variant) -> str:
+        return self.facts.normal[0]
+
+    def trial(
+        self, method: BootMethod, variant: Variant, token: str, microcode: TrialMicrocode
+    ) -> dict[str, Any]:
+        return {"VALUES": list(variant.registry.values())}
+
+    def why_normal_boot(self, waited: Mapping[str, Any]) -> str:
         return (
             "the host came back on its normal boot: it restarted a second time, or its safety timer reset it"
         )
-    if facts.text("one_shot"):
+
+    def why_still_armed(self) -> str:
         return "the start-up task did not put the registry values back, so a trial would outlast a reboot"
-    if not facts.text("timer"):
-        return "the safety timer is not running, so nothing would bring the host back by itself"
-    return None
 
+    def mismatches(
+        self, variant: Variant, tuning: Tuning, release: str, revisions: Sequence[str]
+    ) -> Iterator[str]:
+        facts, state = self.facts, self.facts.state
+        if state.kernel != release:
+            yield f"the build is {state.kernel}, not {release}: an update was installed"
+        if variant.registry and state.args != [f"{name}={value}" for name, value in variant.registry.items()]:
+            yield f"something else, such as a group policy, rewrote the values to {' '.join(state.args)}"
+        for subject, wanted in asked_of(variant, facts).items():
+            if is_on(subject, facts) is not wanted:
+                said = state.vulnerabilities.get(subject, "it is on" if subject == "smt" else "nothing")
+                turns = f"`{variant.windows}` turns {subject} {'on' if wanted else 'off'}"
+                yield f"Windows ignored the override: {turns}, and the kernel says `{said}`"
 
-def mismatches(variant: Variant, build: str, facts: Facts) -> Iterator[str]:
-    state = facts.state
-    if state.kernel != build:
-        yield f"the build is {state.kernel}, not {build}: an update was installed"
-    if variant.registry and state.args != [f"{name}={value}" for name, value in variant.registry.items()]:
-        yield f"something else, such as a group policy, rewrote the values to {' '.join(state.args)}"
-    for subject, wanted in asked_of(variant, facts).items():
-        if is_on(subject, facts) is not wanted:
-            said = state.vulnerabilities.get(subject, "it is on" if subject == "smt" else "nothing")
-            turns = f"`{variant.windows}` turns {subject} {'on' if wanted else 'off'}"
-            yield f"Windows ignored the override: {turns}, and the kernel says `{said}`"
+    def hang_recovery(self, last_resort: str) -> str:
+        return (
+            f"A trial that Windows cannot start {last_resort}, "
+            "and keeps the trial's values until it has started."
+        )

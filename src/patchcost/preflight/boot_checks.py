@@ -6,7 +6,6 @@ from pathlib import Path
 from patchcost import boot
 from patchcost.campaign import Campaign, Kernel, Microcode
 from patchcost.campaign.model import MOST_BISECT_KERNELS
-from patchcost.host import watchdog
 from patchcost.host.facts import Facts
 from patchcost.kernels import bootable, microcode, packages
 from patchcost.platforms import NO_PACKAGE_MANAGER, PACKAGE_SUFFIXES, cmdline, sysfs
@@ -105,18 +104,9 @@ def problems(campaign: Campaign, host: Host) -> Iterator[str]:
 
 def hang_recovery(host: Host) -> str:
     """Which hangs it comes back from with nobody's help."""
-    found, switch = watchdog.find(host.facts), host.power.get("kind")
-    early = f"ends in a power cycle, through {switch}" if switch else "needs someone to cut the power"
-    if host.facts.is_windows:
-        return (
-            f"A trial that Windows cannot start {early}, and keeps the trial's values until it has started."
-        )
-    if found:
-        return (
-            f"A panic or lock-up reboots, and the watchdog ({found.name}) resets a kernel that hangs. "
-            f"A hang before the kernel has started its services {early}."
-        )
-    return f"A panic or lock-up reboots. There is no usable watchdog, so any other hang {early}."
+    switch = host.power.get("kind")
+    last_resort = f"ends in a power cycle, through {switch}" if switch else "needs someone to cut the power"
+    return boot.system_of(host.facts).hang_recovery(last_resort)
 
 
 def warnings(campaign: Campaign, facts: Facts) -> Iterator[str]:

@@ -4,8 +4,7 @@ import pytest
 
 from patchcost import boot, workloads
 from patchcost.ansible import powershell
-from patchcost.boot import windows
-from patchcost.campaign import Campaign, Variant
+from patchcost.campaign import Campaign, Tuning, Variant
 from patchcost.host.facts import Facts
 from patchcost.preflight import windows_checks
 from patchcost.support import paths
@@ -48,7 +47,8 @@ def test_the_kernels_bits_become_a_state():
 def test_a_trial_is_proven(setting, facts, reason):
     variant = Variant(windows=setting)
     line = " ".join(f"{name}={value}" for name, value in variant.registry.items())
-    found = "; ".join(windows.mismatches(variant, "20348.1", host(**{"cmdline": line, **facts})))
+    system = boot.system_of(host(**{"cmdline": line, **facts}))
+    found = "; ".join(system.mismatches(variant, Tuning(), "20348.1", []))
     assert reason in found if reason else not found
 
 
