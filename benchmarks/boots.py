@@ -47,12 +47,13 @@ def replayed(file: Path) -> Noise:
 
 
 def figures(ending: dict[str, Any], loss: float) -> list[float]:
-    """Its minutes, whether it shows a change, and its shares of cases within the margin and understated."""
+    """Its minutes, whether it shows a change, and its cases: worse, within the margin and understated."""
     guarded = [c for c in ending["report"]["comparisons"] if c["adjusted_verdict"]]
     primaries = [c for c in guarded if c["primary"]]
     return [
         ending["minutes"],
         100 * any(c["adjusted_verdict"] in ("worse", "better") for c in guarded),
+        100 * statistics.mean(c["adjusted_verdict"] == "worse" for c in primaries),
         100 * statistics.mean(c["adjusted_verdict"] == "within-margin" for c in primaries),
         100 * statistics.mean(c["low_pct"] > -100 * loss for c in primaries),
     ]
@@ -83,7 +84,7 @@ def main() -> None:
     noises = {file.stem: replayed(file) for file in given.series} or {
         f"{x:.0%}": normal(x) for x in (0.01, 0.03)
     }
-    print("| noise | loss | minutes | worse or better | within the margin | bound under the truth |")
+    print("| noise | loss | minutes | a change | cases worse | within the margin | bound under the truth |")
     with release.environments() as environments:
         for (name, noise), loss in itertools.product(noises.items(), LOSSES):
             old, new = (
