@@ -132,4 +132,5 @@ def far_more(side: Side, other: Side, kind: Literal["lost", "spoilt"]) -> bool:
 
 def _bad_boots(side: Side) -> str:
     trials = words.count(len(side.losses.bad_boots), "trial")
-    return f"in {trials}, {side.name} {side.losses.commonest(RunOutcome.BAD_BOOT)}"
+    what = side.losses.commonest(RunOutcome.BAD_BOOT, unstated="did not boot, or came up in the wrong state")
+    return f"in {trials}, {side.name} {what}"

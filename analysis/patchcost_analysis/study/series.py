@@ -46,9 +46,9 @@ class Losses:
     def count(self, *outcomes: RunOutcome) -> int:
         return sum(self.reasons[outcome].total() for outcome in outcomes if outcome in self.reasons)
 
-    def commonest(self, *outcomes: RunOutcome) -> str:
+    def commonest(self, *outcomes: RunOutcome, unstated: str = "no reason given") -> str:
         reasons = sum((self.reasons.get(outcome, Counter()) for outcome in outcomes), Counter[str]())
-        return reasons.most_common(1)[0][0] or "no reason given" if reasons else ""
+        return reasons.most_common(1)[0][0] or unstated if reasons else ""
 
 
 @dataclass(eq=False)

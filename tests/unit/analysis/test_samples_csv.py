@@ -120,6 +120,12 @@ def test_invalid_and_empty_rows_are_left_out(tmp_path):
     }
 
 
+def test_a_bad_boot_without_a_reason_is_still_told_in_a_sentence(tmp_path):
+    table = rows({"nopti": [100]}, outcome="run") + rows({"pti": [""]}, outcome="bad-boot")
+    found = primary(analyse(write_csv(tmp_path / "s.csv", table)))
+    assert found.reason == "in 1 trial, pti did not boot, or came up in the wrong state"
+
+
 def test_names_stay_text(tmp_path):
     names = ["NA", "=1+1", "@x", "-2", "'=y", "007"]
     analysis = analyse(write_csv(tmp_path / "s.csv", rows({protect(name): [1] for name in names})))
