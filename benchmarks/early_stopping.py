@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from patchcost_analysis.comparison import looks, stopping
+from patchcost_analysis.comparison import auto_plan, stopping
 from patchcost_analysis.comparison.comparisons import compare_all
 from patchcost_analysis.study.model import Study
 from patchcost_analysis.study.samples.table import Sample, first_blocks, settle
@@ -28,7 +28,7 @@ class Scene:
     effect: float  # on the logarithm of throughput
     campaigns: int = 2000
     workloads: int = 1
-    last_block: int = looks.MOST_BLOCKS
+    last_block: int = auto_plan.MOST_BLOCKS
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _study(scene: Scene) -> Study:
     campaign, workload, block, variant = np.indices(shape).reshape(4, -1)
     host = block % len(HOST_SPEEDS)
     noise = BOOT_NOISE * np.random.default_rng(list(scene.name.encode())).standard_normal(len(block))
-    columns = Sample("", "", "", "", "", "throughput", confidence=looks.PLAN.confidence)._asdict()
+    columns = Sample("", "", "", "", "", "throughput", confidence=auto_plan.PLAN.confidence)._asdict()
     columns |= {"value": 1000 * HOST_SPEEDS[host] * np.exp(noise + scene.effect * variant), "turn": block + 1}
     labels = {"host_class": campaign, "workload": workload, "host": host, "block": block, "variant": variant}
     columns |= {name: pd.Categorical(codes).rename_categories(str) for name, codes in labels.items()}
@@ -73,18 +73,18 @@ def _run(study: Study, points: Sequence[int]) -> Study:
         if not len(going):
             break
         seen = first_blocks(samples[samples["host_class"].isin(going)], blocks)
-        decided = stopping.decide(replace(study, samples=seen), blocks, looks.PLAN)
+        decided = stopping.decide(replace(study, samples=seen), blocks, auto_plan.PLAN)
         names = [(name, workload) for name, pairs in decided.items() for _, workload in pairs]
         stops = pd.MultiIndex.from_frame(samples[["host_class", "workload"]]).isin(names)
         stops &= samples["stopped_after"].to_numpy() == 0
         samples = samples.assign(stopped_after=samples["stopped_after"].mask(stops, blocks))
         samples = samples[(samples["stopped_after"] == 0) | (samples["turn"] <= samples["stopped_after"])]
-    levels = samples["confidence"].where(samples["stopped_after"] > 0, looks.PLAN.last_confidence)
+    levels = samples["confidence"].where(samples["stopped_after"] > 0, auto_plan.PLAN.last_confidence)
     return replace(study, samples=samples.assign(confidence=levels))
 
 
 def simulate(scene: Scene) -> Tally:
-    study = _run(_study(scene), [blocks for blocks in looks.PLAN.blocks if blocks < scene.last_block])
+    study = _run(_study(scene), [blocks for blocks in auto_plan.PLAN.blocks if blocks < scene.last_block])
     final = compare_all(study, gather(study.samples))
     if any(c.stopped_after and c.not_judged for c in final):
         raise AssertionError("a look stopped what the final report cannot judge")
@@ -94,7 +94,7 @@ def simulate(scene: Scene) -> Tally:
         100 * len({c.host_class for c in final if c.outcome in ("worse", "better")}) / scene.campaigns,
         100 * float(np.mean([(c.low_pct or 0) <= truth <= (c.high_pct or 0) for c in final])),
         float(blocks.mean()),
-        100 * float((blocks <= looks.MOST_BLOCKS / 2).mean()),
+        100 * float((blocks <= auto_plan.MOST_BLOCKS / 2).mean()),
         100 * math.expm1(float(np.mean([c.estimate.mean for c in final if c.estimate]))),
     )
 
@@ -107,7 +107,7 @@ def main() -> int:
     missed = []
     for scene in (*NO_EFFECT, *THREE_DEVIATIONS, SMALL):
         tally = simulate(scene)
-        share = 100 * tally.mean_blocks / looks.MOST_BLOCKS
+        share = 100 * tally.mean_blocks / auto_plan.MOST_BLOCKS
         print(
             f"| {scene.name} | {scene.campaigns:,} | {tally.alarms_pct:.1f}% | {tally.covered_pct:.1f}% "
             f"| {tally.mean_blocks:.1f} | {share:.0f}% | {tally.within_half_pct:.0f}% "

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from patchcost_analysis.comparison.looks import RunNoise
+from patchcost_analysis.comparison.auto_plan import RunNoise
 from patchcost_analysis.stats.intervals import Floats
 from patchcost_analysis.stats.metrics import CPU_PER_OP, guarded_tails, margin_of
 from patchcost_analysis.stats.verdicts import MIN_SAMPLES

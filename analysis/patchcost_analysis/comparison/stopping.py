@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from patchcost_analysis.comparison.adjustment import LARGE_LOSS_MARGINS
+from patchcost_analysis.comparison.auto_plan import MOST_BLOCKS
 from patchcost_analysis.comparison.comparisons import compare_all
-from patchcost_analysis.comparison.looks import MOST_BLOCKS
 from patchcost_analysis.comparison.model import Comparison, Status
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.stats.grouping import grouped

@@ -12,7 +12,7 @@ from patchcost.campaign import values
 from patchcost.platforms import PACKAGE_SUFFIXES, cmdline, switches, sysfs
 from patchcost.platforms.windows import SETTINGS, Setting, SettingName
 from patchcost.support.yamlfile import Strict
-from patchcost_analysis.comparison import looks
+from patchcost_analysis.comparison import auto_plan
 from patchcost_analysis.results.settings import DEBUGFS, SYSCTL, SYSFS
 from patchcost_analysis.stats import step_budget
 
@@ -308,7 +308,7 @@ class Campaign(Strict):
 
     @property
     def most_blocks(self) -> int:
-        return self.blocks + self.screen if isinstance(self.blocks, int) else looks.MOST_BLOCKS
+        return self.blocks + self.screen if isinstance(self.blocks, int) else auto_plan.MOST_BLOCKS
 
     @property
     def kernels(self) -> dict[str, Kernel]:

@@ -10,7 +10,7 @@ from patchcost.runner.deadline import Deadline
 from patchcost.runner.estimate import TimeEstimate
 from patchcost.runner.progress import Progress
 from patchcost.workloads import Workload
-from patchcost_analysis.comparison.looks import Effort, first_effort
+from patchcost_analysis.comparison.auto_plan import Effort, first_effort
 from patchcost_analysis.results import events
 from patchcost_analysis.results.folder import ResultsFolder
 from patchcost_analysis.results.journal import Journal

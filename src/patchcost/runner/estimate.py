@@ -16,7 +16,7 @@ from patchcost.preflight import Host
 from patchcost.support import paths
 from patchcost.workloads import Workload, needs
 from patchcost.workloads.plan import meeting_seconds
-from patchcost_analysis.comparison.looks import Effort
+from patchcost_analysis.comparison.auto_plan import Effort
 from patchcost_analysis.results import events, store
 from patchcost_analysis.results.replay import HostHistory
 from patchcost_analysis.stats.grouping import grouped

@@ -3,7 +3,7 @@
 import secrets
 
 from patchcost.host.outcomes import Proof, TrialMicrocode
-from patchcost_analysis.comparison.looks import Effort
+from patchcost_analysis.comparison.auto_plan import Effort
 from patchcost_analysis.inputs.errors import WorkError
 from patchcost_analysis.results import events
 from patchcost_analysis.results.events import Attempt

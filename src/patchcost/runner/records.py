@@ -14,7 +14,7 @@ from patchcost.campaign import Campaign, Loaded, Mode, load
 from patchcost.preflight import Findings, Host
 from patchcost.support import outputs
 from patchcost.workloads import Workload
-from patchcost_analysis.comparison import looks
+from patchcost_analysis.comparison import auto_plan
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results import FORMAT, models, store
 from patchcost_analysis.results.files import MANIFEST
@@ -105,7 +105,7 @@ def create(
         **campaign.model_dump(include={"name", "boot", "baseline", "runs", "attribution", "profile"}),
         **({"bisect": {"metric": bisect.metric, "max_boots": campaign.max_boots}} if bisect else {}),
         **({"remedies_for": campaign.remedies_for} if campaign.remedies_for else {}),
-        **({"looks": looks.PLAN} if campaign.blocks == "auto" else {}),
+        **({"looks": auto_plan.PLAN} if campaign.blocks == "auto" else {}),
         **asdict(loaded.mode),
     )
     results = ResultsFolder(path)

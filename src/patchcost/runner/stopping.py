@@ -5,7 +5,7 @@ import threading
 from patchcost.runner.campaign_run import CampaignRun
 from patchcost.runner.dispatch import Dispatcher
 from patchcost_analysis.comparison import looks
-from patchcost_analysis.comparison.looks import Effort
+from patchcost_analysis.comparison.auto_plan import Effort, best_effort
 from patchcost_analysis.document.words import count
 from patchcost_analysis.results import events
 from patchcost_analysis.results.models import LookPlan
@@ -48,7 +48,7 @@ class EarlyStopping:
         def trial_seconds(effort: Effort) -> float:
             return estimate.before_trial + estimate.measuring(left, effort)
 
-        effort = looks.best_effort(seen.run_noise, campaign.runs, trial_seconds)
+        effort = best_effort(seen.run_noise, campaign.runs, trial_seconds)
         earlier = run.effort(host)
         look = events.Look(
             **effort._asdict(),

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from patchcost_analysis.comparison import analyse, looks, stopping
+from patchcost_analysis.comparison import analyse, auto_plan, stopping
 from patchcost_analysis.report import render
 from patchcost_analysis.stats.metrics import guarded_tails
 from support.results import Campaign, rows, write_csv
@@ -150,4 +150,4 @@ def test_a_row_shows_one_interval_that_agrees_with_its_verdict(tmp_path, form):
 def test_a_campaign_does_not_stop_early_while_cpu_could_still_show_a_cost(tmp_path, cpu, decided):
     table = [row | {"turn": row["block"]} for row in ratios(*JITTER[:4]) + ratios(*cpu, **CPU)]
     study = analyse(write_csv(tmp_path / "s.csv", [row | {"confidence": 0.99} for row in table])).study
-    assert bool(stopping.decide(study, 4, looks.PLAN)[""]) is decided
+    assert bool(stopping.decide(study, 4, auto_plan.PLAN)[""]) is decided

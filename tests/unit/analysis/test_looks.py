@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from patchcost_analysis import comparison, report
-from patchcost_analysis.comparison import looks, stopping
+from patchcost_analysis.comparison import auto_plan, looks, stopping
 from patchcost_analysis.comparison.analysis import analyse_study
-from patchcost_analysis.comparison.looks import RunNoise
+from patchcost_analysis.comparison.auto_plan import RunNoise
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.study.model import Study
@@ -163,7 +163,7 @@ def test_a_verdict_stops_only_if_what_it_leans_on_stops_too(second_case, decided
 
 def test_what_no_look_stopped_has_an_interval_at_most_15_percent_wider_than_a_fixed_plans(tmp_path):
     widths = []
-    for name, plan in (("auto", looks.PLAN.to_json()), ("fixed", None)):
+    for name, plan in (("auto", auto_plan.PLAN.to_json()), ("fixed", None)):
         (tmp_path / name).mkdir()
         c = primary(comparison.analyse(auto(tmp_path / name, plan=plan, noise=0.03).play()))
         widths.append(math.log1p(c.high_pct / 100) - c.estimate.mean)
@@ -182,7 +182,7 @@ def test_a_case_is_given_up_only_if_it_has_little_chance_and_rules_a_large_loss_
         for variant, value in {"base": 1, "v": math.exp(effect + spread * (-1) ** block)}.items()
     ]
     study = Study("", frame_of(samples), dict.fromkeys(["base", "v"], "base"))
-    assert bool(stopping.decide(study, 6, looks.PLAN)[""]) == given_up
+    assert bool(stopping.decide(study, 6, auto_plan.PLAN)[""]) == given_up
 
 
 @pytest.mark.parametrize(
@@ -198,17 +198,19 @@ def test_a_case_is_given_up_only_if_it_has_little_chance_and_rules_a_large_loss_
     ],
 )
 def test_runs_go_where_they_narrow_the_interval_most(noise, boot_seconds, effort):
-    assert looks.best_effort(noise, 3, lambda one: boot_seconds + 240 * one.runs * one.length) == effort
+    assert auto_plan.best_effort(noise, 3, lambda one: boot_seconds + 240 * one.runs * one.length) == effort
 
 
 @pytest.mark.parametrize(("speed", "to_spare"), [(0.9, True), (0.98, False), (1, False)])
 def test_only_a_clear_change_has_blocks_to_spare(tmp_path, speed, to_spare):
-    play(Campaign(tmp_path, {"nopti": 1, "pti": speed}, blocks=12, runs=5, looks=looks.PLAN.to_json()), [1])
+    play(
+        Campaign(tmp_path, {"nopti": 1, "pti": speed}, blocks=12, runs=5, looks=auto_plan.PLAN.to_json()), [1]
+    )
     assert looks.take(tmp_path, CLASS).run_noise.has_blocks_to_spare == to_spare
 
 
 def test_a_case_that_a_fault_of_the_rig_keeps_open_is_given_up(tmp_path):
-    campaign = auto(tmp_path, {"nopti": 1, "pti": 1}, plan=looks.PLAN.to_json(), noise=0.0005)
+    campaign = auto(tmp_path, {"nopti": 1, "pti": 1}, plan=auto_plan.PLAN.to_json(), noise=0.0005)
     play(campaign, range(1, 4), target_after=proc(110, 400, 500, 600, softirq=100, steal=400))
     assert looks.take(tmp_path, CLASS).decided == {("pti", "http")}
     assert "stole" in primary(comparison.analyse(tmp_path)).rig_fault
