@@ -35,9 +35,9 @@ class BootMethod(ABC):
     def problems(self, installs: bool) -> list[str]:
         """Why a trial would not be safe here. `installs`: the campaign installs a kernel."""
 
+    @abstractmethod
     def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
         """The variables with which its script starts a Linux kernel."""
-        return {}
 
 
 class Loader(BootMethod):
@@ -70,3 +70,6 @@ class NoReboot(BootMethod):
 
     def problems(self, installs: bool) -> list[str]:
         return []
+
+    def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
+        return {}

@@ -6,7 +6,7 @@ from typing import Any
 from patchcost.boot.method import BootMethod
 from patchcost.boot.system import System
 from patchcost.campaign import Tuning, Variant
-from patchcost.host.facts import Facts
+from patchcost.host.facts import Facts, KernelFiles
 from patchcost.host.outcomes import TrialMicrocode
 from patchcost.platforms import windows
 from patchcost.platforms.mitigations import NOT_AFFECTED
@@ -32,6 +32,9 @@ class Override(BootMethod):
             ),
         }
         return [problem for problem, applies in found.items() if applies]
+
+    def trial(self, kernel: KernelFiles, args: Sequence[str]) -> dict[str, Any]:
+        return {}
 
     def changed_files(self) -> list[tuple[str, str]]:
         key = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Memory Management"
