@@ -12,7 +12,7 @@ import pytest
 
 from patchcost_analysis.readers import parse
 from support.local import free_port
-from support.outputs import only, values
+from support.measurements import only, values
 
 
 def output(*command):

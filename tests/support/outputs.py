@@ -2,17 +2,6 @@
 
 import json
 
-from patchcost_analysis.readers import parse
-
-
-def only(text, tool=None):
-    (measurement,) = parse(text, tool)
-    return measurement
-
-
-def values(measurement):
-    return {metric.name: metric.value for metric in measurement.metrics}
-
 
 def wrk(requests=200000, rate=20000.0, errors="", p99="9.10ms", url="http://web1:8080/json", connections=64):
     return f"""Running 10s test @ {url}

@@ -1,6 +1,7 @@
 import pytest
 
-from support.outputs import dd, only, values
+from support.measurements import only, values
+from support.outputs import dd
 
 
 def test_each_record_is_a_call():

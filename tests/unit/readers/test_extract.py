@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
 from patchcost_analysis.readers.patterns import problems
-from support.outputs import values
+from support.measurements import values
 
 RATE = {"regex": r"^rate: (\S+)$"}
 

@@ -2,7 +2,8 @@ import pytest
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
-from support.outputs import FIO_2_TEXT, FIO_PLAN, fio_job, fio_json, fio_report, only, values
+from support.measurements import only, values
+from support.outputs import FIO_2_TEXT, FIO_PLAN, fio_job, fio_json, fio_report
 
 
 def test_json_after_notes():

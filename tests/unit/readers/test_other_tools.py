@@ -8,7 +8,8 @@ from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
 from support.cli import write_yaml
 from support.in_process import command
-from support.outputs import hyperfine, iperf3, memtier, only, phoronix, stress_ng, sysbench, values
+from support.measurements import only, values
+from support.outputs import hyperfine, iperf3, memtier, phoronix, stress_ng, sysbench
 
 LIMITED = "$ memtier_benchmark --rate-limiting {}\n"
 

@@ -1,7 +1,8 @@
 import pytest
 
 from patchcost_analysis.readers import parse
-from support.outputs import PGBENCH_9, only, pgbench, values
+from support.measurements import only, values
+from support.outputs import PGBENCH_9, pgbench
 
 
 def test_old_and_new_versions_give_the_same_case_and_rate():

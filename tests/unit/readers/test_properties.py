@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse, read_file
-from support.outputs import EVERY_FORM, fio_job, fio_json, only, values, wrk
+from support.measurements import only, values
+from support.outputs import EVERY_FORM, fio_job, fio_json, wrk
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 forms = st.sampled_from(sorted(EVERY_FORM))

@@ -2,7 +2,8 @@ import pytest
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
-from support.outputs import markdown, only, race, rally_rows, separated, values
+from support.measurements import only, values
+from support.outputs import markdown, race, rally_rows, separated
 
 
 def in_laps(*laps):

@@ -2,7 +2,8 @@ import pytest
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
-from support.outputs import REDIS_CSV, REDIS_HEADER, REDIS_QUIET, only, redis_text, values
+from support.measurements import only, values
+from support.outputs import REDIS_CSV, REDIS_HEADER, REDIS_QUIET, redis_text
 
 FIGURES = {
     "throughput": 81000.5,

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from patchcost_analysis.readers import parse
-from support.outputs import only, values, vegeta, vegeta_json
+from support.measurements import only, values
+from support.outputs import vegeta, vegeta_json
 
 
 @pytest.mark.parametrize("text", [vegeta(), vegeta().replace("µ", "┬╡"), vegeta_json()])

@@ -2,7 +2,8 @@ import pytest
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
-from support.outputs import CRYSTAL_8, crystal, diskspd_text, diskspd_xml, only, values
+from support.measurements import only, values
+from support.outputs import CRYSTAL_8, crystal, diskspd_text, diskspd_xml
 
 
 @pytest.mark.parametrize("size", ["8192", "8KiB"])

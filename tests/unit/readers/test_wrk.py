@@ -2,7 +2,8 @@ import pytest
 
 from patchcost_analysis.inputs.errors import InputError
 from patchcost_analysis.readers import parse
-from support.outputs import only, values, wrk, wrk2
+from support.measurements import only, values
+from support.outputs import wrk, wrk2
 
 
 def sockets(connect=0, read=0, timeout=0):
