@@ -1,4 +1,11 @@
 import pytest
+from hypothesis import HealthCheck, settings
+
+# The same examples on every run, however slow the machine is.
+settings.register_profile(
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
 
 # Seconds that a test may take, by its marks. The others have the default in pyproject.toml.
 TIMEOUTS = {"slow": 2 * 3600, "lab": 1800, "lengthy": 900}

@@ -134,13 +134,12 @@ def test_names_stay_text(tmp_path):
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 
 
-@settings(derandomize=True, database=None)
 @given(st.text("'=+-@\t a"))
 def test_protection_can_be_undone(text):
     assert unprotect(protect(text)) == text
 
 
-@settings(derandomize=True, database=None, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.integers(0, len(CLEAN)), st.integers(0, 9), st.text(',;"\n .-0e', max_size=3))
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path_factory, start, length, junk):
     path = tmp_path_factory.mktemp("damaged") / "s.csv"

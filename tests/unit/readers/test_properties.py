@@ -13,7 +13,6 @@ from patchcost_analysis.readers import parse, read_file
 from support.measurements import only, values
 from support.outputs import EVERY_FORM, fio_job, fio_json, wrk
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 forms = st.sampled_from(sorted(EVERY_FORM))
 SHELL_LINES = [
     "$ ./bench.sh | tee out",
@@ -26,7 +25,6 @@ SHELL_LINES = [
 DAMAGE = ["", "0", "-1", "nan", "1e999", "9" * 400, "null", "[]", "{}", '"', ",", "|", "\n", "\\ud800", "٣"]
 
 
-@seeded
 @given(
     name=forms,
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
@@ -55,7 +53,7 @@ def test_no_cut_gives_a_figure_that_the_whole_file_lacks(name):
             assert figures(text[:end]) <= whole, text[:end]
 
 
-@settings(seeded, max_examples=300)
+@settings(max_examples=300)
 @given(name=forms, edits=st.lists(st.tuples(st.integers(0, 999), st.sampled_from(DAMAGE)), max_size=3))
 def test_damage_gives_a_message_or_a_well_formed_result(name, edits):
     tokens = re.findall(r"[\d.]+|\w+|\s+|.", EVERY_FORM[name])
@@ -68,14 +66,12 @@ def test_damage_gives_a_message_or_a_well_formed_result(name, edits):
             assert all(metric.value > 0 for metric in run.metrics) or not run.valid
 
 
-@seeded
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=8))
 def test_a_group_s_rate_is_the_sum_of_its_jobs(rates):
     run = only(fio_json(*(fio_job(iops=float(rate)) for rate in rates)))
     assert values(run)["throughput"] == sum(rates)
 
 
-@seeded
 @given(requests=st.integers(1000, 10**9), share=st.floats(0, 1))
 def test_no_error_goes_unmentioned(requests, share):
     errors = max(1, int(requests * share))

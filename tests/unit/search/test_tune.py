@@ -46,7 +46,8 @@ def run(machine, workload):
         speed = 0.85 if FEATURES in done else 1
     else:
         speed = 1 if not new or FEATURES in done else 0.9 if CLOCK in done else 0.8
-    return Campaign.run(speed + random.Random(machine.boots).gauss(0, 0.002))
+    # Remedies share a boot, and two runs of a real one never agree exactly.
+    return Campaign.run(speed + random.Random(f"{machine.boots}/{done}").gauss(0, 0.002))
 
 
 @pytest.fixture
