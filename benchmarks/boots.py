@@ -23,6 +23,7 @@ WORKLOADS = {
     8: [{"use": "http", "name": name, "params": _LOAD} for name in "abcd"],
     1: [{"use": "http", "params": {**_LOAD, "cases": "json"}}],
 }
+CASES_WORSE, CASES_WITHIN_MARGIN = 2, 3  # places in `figures`
 Noise = Callable[[random.Random], Iterator[float]]
 
 
@@ -80,7 +81,7 @@ def main() -> None:
     )
     parser.add_argument("--campaigns", type=int, default=50)
     parser.add_argument("--cases", type=int, choices=WORKLOADS, default=8)
-    given, shares = parser.parse_args(), []
+    given, shares, weaker = parser.parse_args(), [], []
     noises = {file.stem: replayed(file) for file in given.series} or {
         f"{x:.0%}": normal(x) for x in (0.01, 0.03)
     }
@@ -93,8 +94,11 @@ def main() -> None:
             cells = " | ".join(f"{a:.0f} / {b:.0f}" for a, b in zip(old, new, strict=True))
             print(f"| {name} | {loss:.0%} | {cells} |", flush=True)
             shares.append(new[0] / old[0])
-    print(f"It takes {statistics.geometric_mean(shares):.2f} of the release's time.")
-    sys.exit(statistics.geometric_mean(shares) > MOST_SHARE)
+            right = CASES_WORSE if loss else CASES_WITHIN_MARGIN
+            if new[right] < old[right]:
+                weaker.append(f"{name}, a loss of {loss:.0%}: fewer cases get the right verdict.")
+    print(f"It takes {statistics.geometric_mean(shares):.2f} of the release's time.", *weaker, sep="\n")
+    sys.exit(statistics.geometric_mean(shares) > MOST_SHARE or bool(weaker))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ class Scene:
     campaigns: int = 2000
     workloads: int = 1
     last_block: int = auto_plan.MOST_BLOCKS
+    shared: float = 0  # the part of a boot's variance that all its workloads have in common
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Tally:
 NO_EFFECT = (
     Scene("no effect", 0, campaigns=4000),
     Scene("no effect, three workloads", 0, campaigns=1000, workloads=3),
+    Scene("no effect, three workloads that share 90% of the noise", 0, workloads=3, shared=0.9),
     Scene("no effect, a deadline after 7 blocks", 0, last_block=7),
 )
 THREE_DEVIATIONS = (
@@ -57,7 +59,11 @@ def _study(scene: Scene) -> Study:
     shape = scene.campaigns, scene.workloads, scene.last_block, 2
     campaign, workload, block, variant = np.indices(shape).reshape(4, -1)
     host = block % len(HOST_SPEEDS)
-    noise = BOOT_NOISE * np.random.default_rng(list(scene.name.encode())).standard_normal(len(block))
+    chance = np.random.default_rng(list(scene.name.encode()))
+    own, of_boots = chance.standard_normal((2, *shape))
+    noise = (
+        BOOT_NOISE * (math.sqrt(1 - scene.shared) * own + math.sqrt(scene.shared) * of_boots[:, :1]).ravel()
+    )
     columns = Sample("", "", "", "", "", "throughput", confidence=auto_plan.PLAN.confidence)._asdict()
     columns |= {"value": 1000 * HOST_SPEEDS[host] * np.exp(noise + scene.effect * variant), "turn": block + 1}
     labels = {"host_class": campaign, "workload": workload, "host": host, "block": block, "variant": variant}

@@ -6,21 +6,21 @@ from dataclasses import replace
 from patchcost_analysis.comparison.model import Comparison
 from patchcost_analysis.document.words import count
 from patchcost_analysis.stats.intervals import ROUNDING, percent
-from patchcost_analysis.stats.verdicts import MIN_SAMPLES, Verdict, holm
+from patchcost_analysis.stats.verdicts import MIN_SAMPLES, Verdict, hochberg
 
 # A gate passes a primary metric only when its interval rules out a loss of this many margins.
 LARGE_LOSS_MARGINS = 5
 
 
 def adjust(family: Sequence[Comparison]) -> list[Comparison]:
-    """Allow for testing all these measured metrics at once, by Holm's method."""
-    p_values = holm([1 if c.p_value is None else c.p_value for c in family])
+    """Allow for testing all these measured metrics at once, by Hochberg's method."""
+    p_values = hochberg([1 if c.p_value is None else c.p_value for c in family])
     stands = [p_value < 1 - c.confidence for c, p_value in zip(family, p_values, strict=True)]
     adjusted = []
     for c, clear in zip(family, stands, strict=True):
         verdict, low, high = c.verdict, c.low_pct, c.high_pct
         if verdict in (Verdict.WORSE, Verdict.BETTER) and not clear and c.estimate:
-            # The end that made the claim moves to the level at which Holm's method stopped, and so past zero.
+            # The end that made the claim moves to the strictest level that was missed, and so past zero.
             verdict = Verdict.INCONCLUSIVE
             strict = c.estimate.interval(1 - (1 - c.confidence) / stands.count(False)) or (0, 0)
             if c.estimate.mean > 0:

@@ -10,7 +10,7 @@ from patchcost_analysis.comparison.comparisons import compare_all
 from patchcost_analysis.comparison.model import Comparison, Status
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.stats.grouping import grouped
-from patchcost_analysis.stats.verdicts import Verdict, chance_of_verdict, holm
+from patchcost_analysis.stats.verdicts import Verdict, chance_of_verdict, hochberg
 from patchcost_analysis.study.model import RunOutcome, Study
 from patchcost_analysis.study.samples.table import first_blocks
 from patchcost_analysis.study.series import gather
@@ -90,12 +90,12 @@ def _decided(
 
 
 def _depending_on_open(guarded: Sequence[Comparison], final: Collection[Pair]) -> set[Pair]:
-    """Under Holm's method a verdict depends on the others. One that stops must not need one still open."""
+    """An adjusted verdict depends on the others. One that stops must not need one that is still open."""
     dependent = set()
     for own in grouped((c.variant, c) for c in guarded).values():
         still_open = sum((c.variant, c.workload) not in final and c.status != Status.SKIPPED for c in own)
         stopping = [c for c in own if (c.variant, c.workload) in final and c.status == Status.MEASURED]
-        p_values = holm([1 if c.p_value is None else c.p_value for c in stopping] + [1] * still_open)
+        p_values = hochberg([1 if c.p_value is None else c.p_value for c in stopping] + [1] * still_open)
         for c, p_value in zip(stopping, p_values, strict=False):
             if c.outcome in (Verdict.WORSE, Verdict.BETTER) and p_value >= 1 - c.confidence:
                 dependent.add((c.variant, c.workload))

@@ -25,7 +25,9 @@ PAIRED_METHOD = (
     "The runs of a trial are averaged first. Variants are compared inside each block, by a paired t interval "
     "on log ratios."
 )
-ADJUSTMENT = "The verdicts on main figures, CPU and tail latency allow for their number, by Holm's method."
+ADJUSTMENT = (
+    "The verdicts on main figures, CPU and tail latency allow for their number, by Hochberg's method."
+)
 
 
 def page(analysis: Analysis) -> doc.Document:

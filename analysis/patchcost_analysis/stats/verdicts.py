@@ -29,13 +29,16 @@ def verdict(estimate: Estimate, better: str, margin_pct: float, confidence: floa
     return Verdict.INCONCLUSIVE
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
+def hochberg(p_values: Sequence[float]) -> list[float]:
+    """Hochberg's adjusted p-values, in the order given.
+
+    The metrics of a boot move together, and unlike Holm's method this one lets them confirm each other.
+    """
     adjusted = [1.0] * len(p_values)
-    highest = 0.0
-    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[position]))
-        adjusted[position] = highest
+    lowest = 1.0
+    largest_first = sorted(range(len(p_values)), key=p_values.__getitem__, reverse=True)
+    for rank, position in enumerate(largest_first, start=1):
+        adjusted[position] = lowest = min(lowest, rank * p_values[position])
     return adjusted
 
 

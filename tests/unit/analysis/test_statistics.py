@@ -8,7 +8,7 @@ from patchcost_analysis.comparison import analyse
 from patchcost_analysis.report.findings import findings
 from patchcost_analysis.stats import diagnostics
 from patchcost_analysis.stats.intervals import Estimate, paired, welch
-from patchcost_analysis.stats.verdicts import holm, verdict
+from patchcost_analysis.stats.verdicts import hochberg, verdict
 from support.results import primary, rows, write_csv
 
 BASE = [100, 104, 98, 101, 97, 103]
@@ -78,11 +78,20 @@ def test_two_blocks_have_an_interval_but_no_verdict(judge):
     assert (c.verdict, c.adjusted_verdict, c.blocks_needed) == ("inconclusive", "inconclusive", 3)
 
 
-def test_holm():
-    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+def test_hochberg():
+    assert hochberg([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.08, 0.04, 0.08, 0.5])
+    assert hochberg([0.04, 0.04, 0.04]) == pytest.approx([0.04] * 3)
+    assert hochberg([0.04, 1, 1]) == pytest.approx([0.12, 1, 1])
 
 
-def test_holm_takes_back_a_marginal_verdict_within_its_own_family_only(judge):
+def test_a_marginal_loss_that_every_case_shows_is_worse_in_all(judge):
+    table = [row for n in range(5) for row in rows(scaled(0.90, 0.95, 0.98, 0.93), workload=f"w{n}")]
+    comparisons = judge(table).comparisons
+    assert all(0.05 / 5 < c.p_value < 0.05 for c in comparisons)
+    assert [c.adjusted_verdict for c in comparisons] == ["worse"] * 5
+
+
+def test_a_lone_marginal_verdict_is_taken_back_within_its_own_family_only(judge):
     marginal, calm = scaled(0.90, 0.95, 0.98, 0.93), scaled(1.1, 0.9, 1.05, 0.95)
     table = rows(marginal, host_class="alone") + rows(marginal, host_class="crowd")
     table += [row for n in range(4) for row in rows(calm, host_class="crowd", workload=f"w{n}")]
