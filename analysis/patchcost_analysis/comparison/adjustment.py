@@ -12,10 +12,15 @@ from patchcost_analysis.stats.verdicts import MIN_SAMPLES, Verdict, hochberg
 LARGE_LOSS_MARGINS = 5
 
 
+def changes_that_stand(family: Sequence[Comparison], still_open: int = 0) -> list[bool]:
+    """Whether each passes Hochberg's method, if `still_open` more metrics turn out to show nothing."""
+    p_values = hochberg([1 if c.p_value is None else c.p_value for c in family] + [1] * still_open)
+    return [p_value < 1 - c.confidence for c, p_value in zip(family, p_values, strict=False)]
+
+
 def adjust(family: Sequence[Comparison]) -> list[Comparison]:
-    """Allow for testing all these measured metrics at once, by Hochberg's method."""
-    p_values = hochberg([1 if c.p_value is None else c.p_value for c in family])
-    stands = [p_value < 1 - c.confidence for c, p_value in zip(family, p_values, strict=True)]
+    """Allow for testing all these measured metrics at once."""
+    stands = changes_that_stand(family)
     adjusted = []
     for c, clear in zip(family, stands, strict=True):
         verdict, low, high = c.verdict, c.low_pct, c.high_pct

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from patchcost_analysis.comparison.adjustment import LARGE_LOSS_MARGINS
+from patchcost_analysis.comparison.adjustment import LARGE_LOSS_MARGINS, changes_that_stand
 from patchcost_analysis.comparison.auto_plan import MOST_BLOCKS
 from patchcost_analysis.comparison.comparisons import compare_all
 from patchcost_analysis.comparison.model import Comparison, Status
 from patchcost_analysis.results.models import LookPlan
 from patchcost_analysis.stats.grouping import grouped
-from patchcost_analysis.stats.verdicts import Verdict, chance_of_verdict, hochberg
+from patchcost_analysis.stats.verdicts import Verdict, chance_of_verdict
 from patchcost_analysis.study.model import RunOutcome, Study
 from patchcost_analysis.study.samples.table import first_blocks
 from patchcost_analysis.study.series import gather
@@ -95,8 +95,7 @@ def _depending_on_open(guarded: Sequence[Comparison], final: Collection[Pair]) -
     for own in grouped((c.variant, c) for c in guarded).values():
         still_open = sum((c.variant, c.workload) not in final and c.status != Status.SKIPPED for c in own)
         stopping = [c for c in own if (c.variant, c.workload) in final and c.status == Status.MEASURED]
-        p_values = hochberg([1 if c.p_value is None else c.p_value for c in stopping] + [1] * still_open)
-        for c, p_value in zip(stopping, p_values, strict=False):
-            if c.outcome in (Verdict.WORSE, Verdict.BETTER) and p_value >= 1 - c.confidence:
+        for c, stands in zip(stopping, changes_that_stand(stopping, still_open), strict=True):
+            if c.outcome in (Verdict.WORSE, Verdict.BETTER) and not stands:
                 dependent.add((c.variant, c.workload))
     return dependent
