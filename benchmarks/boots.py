@@ -10,7 +10,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import campaigns
 import release
@@ -23,8 +23,17 @@ WORKLOADS = {
     8: [{"use": "http", "name": name, "params": _LOAD} for name in "abcd"],
     1: [{"use": "http", "params": {**_LOAD, "cases": "json"}}],
 }
-CASES_WORSE, CASES_WITHIN_MARGIN = 2, 3  # places in `figures`
 Noise = Callable[[random.Random], Iterator[float]]
+
+
+class Figures(NamedTuple):
+    """A row of the table. All but the minutes are in percent."""
+
+    minutes: float
+    with_a_change: float
+    cases_worse: float
+    cases_within_margin: float
+    cases_understated: float
 
 
 def normal(deviation: float) -> Noise:
@@ -47,20 +56,19 @@ def replayed(file: Path) -> Noise:
     return stretch
 
 
-def figures(ending: dict[str, Any], loss: float) -> list[float]:
-    """Its minutes, whether it shows a change, and its cases: worse, within the margin and understated."""
+def figures(ending: dict[str, Any], loss: float) -> Figures:
     guarded = [c for c in ending["report"]["comparisons"] if c["adjusted_verdict"]]
     primaries = [c for c in guarded if c["primary"]]
-    return [
+    return Figures(
         ending["minutes"],
         100 * any(c["adjusted_verdict"] in ("worse", "better") for c in guarded),
         100 * statistics.mean(c["adjusted_verdict"] == "worse" for c in primaries),
         100 * statistics.mean(c["adjusted_verdict"] == "within-margin" for c in primaries),
         100 * statistics.mean(c["low_pct"] > -100 * loss for c in primaries),
-    ]
+    )
 
 
-def means(environment: Mapping[str, str], cases: int, noise: Noise, loss: float, count: int) -> list[float]:
+def means(environment: Mapping[str, str], cases: int, noise: Noise, loss: float, count: int) -> Figures:
     keys = {"baseline": "nopti", "variants": VARIANTS, "workloads": WORKLOADS[cases], "blocks": "auto"}
     described = (
         {
@@ -71,7 +79,7 @@ def means(environment: Mapping[str, str], cases: int, noise: Noise, loss: float,
         for seed in range(count)
     )
     rows = [figures(ending, loss) for ending in campaigns.simulate(environment, described)]
-    return [statistics.mean(column) for column in zip(*rows, strict=True)]
+    return Figures(*(statistics.mean(column) for column in zip(*rows, strict=True)))
 
 
 def main() -> None:
@@ -93,9 +101,11 @@ def main() -> None:
             )
             cells = " | ".join(f"{a:.0f} / {b:.0f}" for a, b in zip(old, new, strict=True))
             print(f"| {name} | {loss:.0%} | {cells} |", flush=True)
-            shares.append(new[0] / old[0])
-            right = CASES_WORSE if loss else CASES_WITHIN_MARGIN
-            if new[right] < old[right]:
+            shares.append(new.minutes / old.minutes)
+            old_right, new_right = (
+                one.cases_worse if loss else one.cases_within_margin for one in (old, new)
+            )
+            if new_right < old_right:
                 weaker.append(f"{name}, a loss of {loss:.0%}: fewer cases get the right verdict.")
     print(f"It takes {statistics.geometric_mean(shares):.2f} of the release's time.", *weaker, sep="\n")
     sys.exit(statistics.geometric_mean(shares) > MOST_SHARE or bool(weaker))
